@@ -1,0 +1,1 @@
+"""What runs: reading events, the Faust worker, storage, HTTP and the command line."""

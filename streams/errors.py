@@ -1,0 +1,5 @@
+"""The error that the command line shows without a traceback."""
+
+
+class UserError(Exception):
+    """Something the user can put right. The message is one sentence: the cause and the way out."""
