@@ -5,19 +5,9 @@ import socket
 from dataclasses import dataclass, field
 from functools import cached_property
 from ipaddress import ip_address
-from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
-
-
-class Tokens(NamedTuple):
-    admin: str | None
-    serving: str | None
-
-    def __repr__(self) -> str:
-        return "Tokens(...)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,26 +19,17 @@ class AccessSettings:
     port: int = 6066
     """The worker's HTTP port."""
     admin_token: str | None = field(default=None, repr=False)
-    """The token that allows everything, the same on all workers. Prefer the variable to the flag."""
-    admin_token_file: Path | None = None
-    """A file that holds the admin token."""
+    """The token that allows everything, the same on all workers."""
     serving_token: str | None = field(default=None, repr=False)
-    """A token that can only ask for lists and post events. Prefer the variable to the flag."""
-    serving_token_file: Path | None = None
-    """A file that holds the serving token."""
+    """A token that can only ask for lists and post events."""
 
     def __post_init__(self) -> None:
         if not 0 < self.port < 65536:
             raise ValueError(f"--port must be between 1 and 65535, not {self.port}.")
-        if self.tokens.admin and self.tokens.admin == self.tokens.serving:
+        _check_token("TEREC_ADMIN_TOKEN", self.admin_token)
+        _check_token("TEREC_SERVING_TOKEN", self.serving_token)
+        if self.admin_token and self.admin_token == self.serving_token:
             raise ValueError("The serving token equals the admin token; give each its own value.")
-
-    @cached_property
-    def tokens(self) -> Tokens:
-        return Tokens(
-            _token("admin", self.admin_token, self.admin_token_file),
-            _token("serving", self.serving_token, self.serving_token_file),
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,12 +40,12 @@ class WebSettings(AccessSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         _check_url("--advertised-url", self.advertised_url)
-        if self.tokens.admin:
+        if self.admin_token:
             return
-        way_out = "set TEREC_ADMIN_TOKEN or --admin-token-file to a secret, as from `openssl rand -hex 32`"
+        way_out = "set TEREC_ADMIN_TOKEN (or TEREC_ADMIN_TOKEN_FILE) to a long random secret"
         if not is_loopback(self.host):
             raise ValueError(f"Listening on {self.host!r} would open users' data to the network; {way_out}.")
-        if self.tokens.serving:
+        if self.serving_token:
             raise ValueError(f"A serving token needs an admin token beside it; {way_out}.")
 
     @cached_property
@@ -109,15 +90,7 @@ def _check_url(flag: str, url: str | None) -> None:
         raise ValueError(f"{flag} must look like http://HOST:PORT, not {url!r}.")
 
 
-def _token(role: str, token: str | None, file: Path | None) -> str | None:
-    if file and token:
-        raise ValueError(f"The {role} token is given both as a value and as a file; keep one.")
-    if file:
-        try:
-            token = file.read_text("latin-1").strip()
-        except OSError as error:
-            raise ValueError(f"Cannot read --{role}-token-file {file}: {error.strerror}.") from None
+def _check_token(variable: str, token: str | None) -> None:
     # An empty token is more likely an unset shell variable than a wish to run unguarded.
     if token is not None and not re.fullmatch(r"[!-~]+", token):
-        raise ValueError(f"The {role} token must be one or more ASCII characters, without spaces.")
-    return token
+        raise ValueError(f"{variable} must be one or more ASCII characters, without spaces.")
