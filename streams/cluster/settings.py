@@ -37,9 +37,8 @@ class ClusterSettings:
         if not all(map(_is_address, self.servers)):
             # The value is not repeated: a URL given by mistake may hold a password.
             raise ValueError("--broker must be HOST:PORT, or several separated by commas.")
-        # No dots: an ACL on the prefix "terec." must not reach into an app called "terec.trial".
-        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,199}", self.app_id):
-            raise ValueError("--app-id must be up to 200 letters, digits, hyphens and underscores.")
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}", self.app_id):
+            raise ValueError("--app-id must be up to 200 letters, digits, dots, hyphens and underscores.")
         if self.replication_factor is not None and self.replication_factor < 1:
             raise ValueError("--replication-factor must be at least 1.")
         if self.tls_key and not self.tls_cert:

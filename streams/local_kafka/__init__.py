@@ -1,0 +1,1 @@
+"""Apache Kafka on loopback, with neither Docker nor an installed Java."""
