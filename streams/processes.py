@@ -24,7 +24,7 @@ _TETHER = 'exec 3<&0; (trap "" INT TERM; read _ <&3; kill -KILL 0) >&- 2>&- & ex
 
 
 class Child(subprocess.Popen[bytes]):
-    """A process in a session of its own, so that Ctrl-C reaches only us and we choose the order of stopping."""
+    """A process in its own session, so that Ctrl-C reaches only us and we choose the order of stopping."""
 
     def __init__(
         self,
@@ -67,7 +67,9 @@ def port_is_free(port: int, host: str = LOOPBACK) -> bool:
 
 def require_free_port(port: int, flag: str = "--port") -> None:
     if not port_is_free(port):
-        raise UserError(f"Port {port} is in use or reserved: stop what holds it, or choose another with {flag}.")
+        raise UserError(
+            f"Port {port} is in use or reserved: stop what holds it, or choose another with {flag}."
+        )
 
 
 def free_port() -> int:

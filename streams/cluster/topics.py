@@ -1,0 +1,168 @@
+"""Creating an app's topics, and checking those that exist."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from kafka import KafkaAdminClient, TopicPartition
+from kafka import errors as kafka_errors
+from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
+
+from streams.cluster import clients
+from streams.cluster.layout import EVENTS_PARTITIONS, REJECTED_BYTES, TopicPlan, Topics, misfits
+from streams.cluster.settings import ClusterSettings
+from streams.errors import UserError
+
+__all__ = ["Topic", "Topics", "create", "describe", "ensure_events_topic", "ensure_topics"]
+
+log = logging.getLogger(__name__)
+
+_HEADER_BYTES = 64 * 2**10
+
+
+class Topic(NamedTuple):
+    """A topic as it is on the cluster."""
+
+    id: str
+    partitions: int
+    copies: int
+    in_sync: int
+    """The fewest up-to-date copies that any of its partitions has."""
+    settings: dict[str, str]
+    """Empty if we may not read them."""
+    configured: bool
+    """Whether any setting is its own rather than the broker's default."""
+
+
+def ensure_topics(cluster: ClusterSettings, shards: int, sources: Sequence[str] = ()) -> dict[str, str]:
+    """Create what is missing and refuse what does not fit. Returns the id of each topic, sources included."""
+    names = Topics(cluster.app_id)
+    if own := set(sources) & set(names.owned):
+        raise UserError(f"{min(own)} is written by this app and cannot be its --source.")
+    with clients.explaining_errors(cluster), clients.admin(cluster) as admin:
+        found = describe(admin, [names.events, *sources, *names.owned])
+        if missing := set(sources) - {*found, names.events}:
+            raise UserError(
+                f"The --source topic {min(missing)} does not exist: check its name, or create it."
+            )
+        inputs = [found[name] for name in (names.events, *sources) if name in found]
+        plans = names.plans(shards, _rejected_bytes(inputs))
+        for name in {names.recommendations, names.trending} & set(found):
+            if _adopt(admin, name, found[name], plans[name]):
+                del found[name]
+        _refuse_misfits(names, plans, found)
+        plans[names.events] = TopicPlan(EVENTS_PARTITIONS, {})
+        create(admin, cluster, {name: plan for name, plan in plans.items() if name not in found})
+        return {name: topic.id for name, topic in describe(admin, [*plans, *sources]).items()}
+
+
+def ensure_events_topic(cluster: ClusterSettings) -> int:
+    """For a producer that may run before any worker. Returns the number of partitions."""
+    name = Topics(cluster.app_id).events
+    with clients.explaining_errors(cluster), clients.admin(cluster) as admin:
+        if not describe(admin, [name]):
+            create(admin, cluster, {name: TopicPlan(EVENTS_PARTITIONS, {})})
+        return describe(admin, [name])[name].partitions
+
+
+def describe(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, Topic]:
+    """Those of the topics that exist."""
+    existing = {}
+    for topic in admin.describe_topics(sorted(set(names))):
+        error = kafka_errors.for_code(topic["error_code"])
+        if error is kafka_errors.TopicAuthorizationFailedError:
+            raise UserError(
+                f"Kafka does not let us see {topic['name']}: `terec doctor` lists the ACLs to add."
+            )
+        if topic["partitions"]:
+            existing[topic["name"]] = topic
+    resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in existing]
+    settings = admin.describe_configs(resources, config_filter="all").get("topic", {})
+    return {
+        name: Topic(
+            id=str(topic["topic_id"]),
+            partitions=len(topic["partitions"]),
+            copies=min(len(partition["replica_nodes"]) for partition in topic["partitions"]),
+            in_sync=min(len(partition["isr_nodes"]) for partition in topic["partitions"]),
+            settings={key: entry["value"] for key, entry in settings[name].items()},
+            configured=any(
+                entry["config_source"] == "DYNAMIC_TOPIC_CONFIG" for entry in settings[name].values()
+            ),
+        )
+        for name, topic in existing.items()
+    }
+
+
+def create(admin: KafkaAdminClient, cluster: ClusterSettings, plans: Mapping[str, TopicPlan]) -> None:
+    if not plans:
+        return
+    copies = cluster.replication_factor or min(3, len(admin.describe_cluster()["brokers"]))
+    # With three copies, a write is on two brokers before it counts, and any one of them may be down.
+    durability = {"min.insync.replicas": 2 if copies >= 3 else 1}
+    requests = {
+        name: {
+            "num_partitions": plan.partitions,
+            "replication_factor": copies,
+            "configs": _as_text({**plan.settings, **durability}),
+        }
+        for name, plan in plans.items()
+    }
+    for result in admin.create_topics(requests, raise_errors=False)["topics"]:
+        error = kafka_errors.for_code(result["error_code"])
+        # Another worker may be starting at the same moment.
+        if error not in (kafka_errors.NoError, kafka_errors.TopicAlreadyExistsError):
+            raise UserError(
+                f"Kafka did not create {result['name']} "
+                f"({(result['error_message'] or error.__name__).rstrip('.')}): change what it objects to, "
+                "or have the topics made by the commands of `terec doctor --setup`."
+            )
+    admin.wait_for_topics(list(plans), timeout_ms=60_000)
+
+
+def _rejected_bytes(inputs: Iterable[Topic]) -> int:
+    limits = (int(topic.settings.get("max.message.bytes", 0)) + _HEADER_BYTES for topic in inputs)
+    return min(max([REJECTED_BYTES, *limits]), 2**31 - 1)
+
+
+def _refuse_misfits(names: Topics, plans: Mapping[str, TopicPlan], found: Mapping[str, Topic]) -> None:
+    changelog, shards = found.get(names.changelog), plans[names.changelog].partitions
+    if changelog and changelog.partitions != shards:
+        raise UserError(
+            f"{names.changelog} has {changelog.partitions} partitions, one for each shard, but --shards is "
+            f"{shards}: use --shards {changelog.partitions}, another --app-id, or `terec reset` to start "
+            "afresh."
+        )
+    for name in sorted(plans.keys() & found.keys()):
+        if faults := misfits(plans[name], found[name].partitions, found[name].settings):
+            raise UserError(
+                f"The topic {name} does not fit: it has {'; '.join(faults)}, so change it, or delete it "
+                "for the worker to make anew."
+            )
+
+
+def _adopt(admin: KafkaAdminClient, name: str, topic: Topic, plan: TopicPlan) -> bool:
+    """Fit out an output topic that the broker made by itself, for a consumer that started before us."""
+    if (
+        topic.configured
+        or topic.partitions > plan.partitions
+        or not misfits(plan, topic.partitions, topic.settings)
+    ):
+        return False
+    ends = admin.list_partition_offsets(
+        {TopicPartition(name, at): OffsetSpec.LATEST for at in range(topic.partitions)}
+    )
+    if any(end.offset for end in ends.values()):
+        return False
+    if topic.partitions < plan.partitions:
+        admin.create_partitions({name: plan.partitions}, raise_errors=False)
+    answer = admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, name, _as_text(plan.settings))])
+    if answer["topic"][name] != "OK":
+        return False
+    log.warning(
+        "%s was empty and did not fit; it is now compacted, with %d partitions", name, plan.partitions
+    )
+    return True
+
+
+def _as_text(settings: Mapping[str, object]) -> dict[str, str]:
+    return {name: str(value) for name, value in settings.items()}
