@@ -3,10 +3,10 @@
 import re
 import socket
 from dataclasses import dataclass, field
-from functools import cached_property
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+FIRST_PORT = 6066
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -16,15 +16,15 @@ class AccessSettings:
 
     host: str = "127.0.0.1"
     """The address that the worker listens on for HTTP. Any but loopback needs an admin token."""
-    port: int = 6066
-    """The worker's HTTP port."""
+    port: int | None = None
+    """The worker's HTTP port. Without it, 6066; a worker that finds that busy takes the next free one."""
     admin_token: str | None = field(default=None, repr=False)
     """The token that allows everything, the same on all workers."""
     serving_token: str | None = field(default=None, repr=False)
     """A token that can only ask for lists and post events."""
 
     def __post_init__(self) -> None:
-        if not 0 < self.port < 65536:
+        if self.port is not None and not 0 < self.port < 65536:
             raise ValueError(f"--port must be between 1 and 65535, not {self.port}.")
         _check_token("TEREC_ADMIN_TOKEN", self.admin_token)
         _check_token("TEREC_SERVING_TOKEN", self.serving_token)
@@ -48,14 +48,13 @@ class WebSettings(AccessSettings):
         if self.serving_token:
             raise ValueError(f"A serving token needs an admin token beside it; {way_out}.")
 
-    @cached_property
-    def url(self) -> str:
-        """Where other workers reach this one."""
+    def url_at(self, port: int) -> str:
+        """Where other workers reach this one, once it listens on `port`."""
         if self.advertised_url:
             return self.advertised_url.rstrip("/")
         # An address, because other pods cannot look up a pod's host name.
         host = socket.gethostbyname(socket.gethostname()) if self.host in EVERY_ADDRESS else self.host
-        return _url(host, self.port)
+        return _url(host, port)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +70,7 @@ class ClientSettings(AccessSettings):
     def worker_url(self) -> str:
         if self.url:
             return self.url.rstrip("/")
-        return _url("localhost" if self.host in EVERY_ADDRESS else self.host, self.port)
+        return _url("localhost" if self.host in EVERY_ADDRESS else self.host, self.port or FIRST_PORT)
 
 
 def is_loopback(host: str) -> bool:

@@ -1,0 +1,74 @@
+"""What the API answers, besides the engine's views. The commands that call a worker read these too."""
+
+from msgspec import Struct
+
+from streams.worker.lists import UserList
+from streams.worker.status import Reject, WorkerStatus
+
+
+class Problem(Struct):
+    """Why a request failed. `field` is the parameter, header or place in the body that is at fault."""
+
+    error: str
+    field: str | None = None
+
+
+class FreshList(UserList):
+    """A list made just now, best first. `time` is the stream's; `events` counts those learned from the user.
+
+    It is `degraded` while no worker holds the user's shard: the items are then what is trending.
+    """
+
+    degraded: bool
+
+
+class Receipt(Struct):
+    """Kafka has the events. `skipped` of them hold nothing to learn, such as a post without hashtags.
+
+    If they are `learned`, every later request reflects them. If not, they will be, and must not be sent again.
+    """
+
+    accepted: int
+    skipped: int
+    learned: bool
+
+    @property
+    def http_status(self) -> int:
+        return 200 if self.learned else 202
+
+
+class Blocked(Struct):
+    """Items that no list holds, in matching form."""
+
+    items: list[str]
+
+
+class LiveRecall(Struct):
+    """How often an item was in the list made just before it was used. `recall` is null until there is one."""
+
+    predictions: int
+    hits: int
+    recall: float | None
+
+
+class ClusterStatus(Struct, kw_only=True):
+    """All workers together. Totals are since each of them started; times are Unix seconds."""
+
+    app_id: str
+    model: str
+    k: int
+    shard_count: int
+    unserved_shards: list[int]
+    lag: int
+    events: int
+    events_per_second: float
+    skipped: int
+    stream_time: int | None
+    last_checkpoint: float | None
+    refits: int
+    last_refit: float | None
+    recall: dict[str, LiveRecall]
+    rejected: dict[str, int]
+    recent_rejects: list[Reject]
+    problems: list[str]
+    workers: list[WorkerStatus]

@@ -1,0 +1,58 @@
+"""Writes. Each is an event on the events topic, so that it is as durable and as ordered as any other."""
+
+import time
+
+import msgspec
+import numpy as np
+
+from models.posts import Action
+from streams.web.answers import Receipt
+from streams.web.calls import Call
+from streams.web.errors import ApiError, unavailable
+from streams.web.guard import Role
+from streams.web.requests import Event, EventsParameters, UserParameters
+from streams.web.waiting import Position, until_learned
+from streams.worker.service import Unavailable
+
+SERVING_ACTIONS = (Action.USE, Action.HIDE, Action.UNHIDE)
+
+
+async def post_events(call: Call, parameters: EventsParameters, body: Event | list[Event]) -> Receipt:
+    """Send one event or an array. If any is unusable, none is sent.
+
+    The actions `forget`, `block` and `unblock` need the admin token.
+    """
+    service = call.service
+    events = body if isinstance(body, list) else [body]
+    # Encoded afresh and judged by the worker's own reader, so that what is allowed is just what is learned.
+    values = [msgspec.json.encode(event) for event in events]
+    reading = service.reader.read(values, [int(time.time() * 1000)] * len(values), actions=True)
+
+    def field(index: int, name: str) -> str:
+        return f"[{index}].{name}".rstrip(".") if events is body else name or "body"
+
+    forbidden = reading.origin[~np.isin(reading.posts.action, SERVING_ACTIONS)]
+    if len(forbidden) and call.role is not Role.ADMIN:
+        raise ApiError(403, "Forgetting and blocking need the admin token.", field(forbidden[0], "action"))
+    if reading.rejected:
+        first = reading.rejected[0]
+        raise ApiError(422, first.detail, field(first.index, first.field))
+
+    places = await _submit(call, events, values)
+    posts = zip(reading.posts.user.tolist(), reading.origin.tolist(), strict=True)
+    positions = [Position(service.shard_of(user), *places[origin]) for user, origin in posts]
+    return Receipt(len(events), reading.skipped, parameters.wait and await until_learned(call, positions))
+
+
+async def forget_user(call: Call, parameters: UserParameters) -> Receipt:
+    """Forget a user: their history, their factors, their list on the topic, and their earlier events."""
+    return await post_events(call, EventsParameters(), Event(user=parameters.user, action="forget"))
+
+
+async def _submit(call: Call, events: list[Event], values: list[bytes]) -> list[tuple[int, int]]:
+    # Keyed by user, so that one user's events keep their order.
+    keys = [b"" if event.user is None else str(event.user).encode() for event in events]
+    try:
+        return await call.service.submit(list(zip(keys, values, strict=True)))
+    except Unavailable as error:
+        raise unavailable(str(error)) from None

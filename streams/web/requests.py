@@ -1,0 +1,83 @@
+"""What clients may send. These types both validate requests and generate the OpenAPI spec."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from models.settings import LONGEST_LIST, Model
+from streams.reading import limits
+
+MOST_EVENTS = 10_000
+MOST_TRENDS = 100
+
+Name = Annotated[str, Meta(min_length=1, max_length=limits.ID_BYTES)]
+Id = Name | int
+Ids = Annotated[list[Id], Meta(max_length=limits.ITEMS_PER_POST)]
+
+
+def _about(description: str) -> Meta:
+    return Meta(description=description)
+
+
+class _ListOptions(Struct, forbid_unknown_fields=True):
+    k: (
+        Annotated[int, Meta(ge=1, le=LONGEST_LIST, description="How many items; else the worker's --k.")]
+        | None
+    ) = None
+    model: Annotated[Model, _about("The model to ask; else the worker's --model.")] | None = None
+    prefix: Annotated[str, Meta(max_length=limits.ID_BYTES, description="Only items that begin so.")] = ""
+    new: Annotated[bool, _about("Only items that the user has not used.")] = False
+
+
+class ListParameters(_ListOptions):
+    user: Annotated[Name, _about("Whose list. An unknown user, or none, gets what is trending.")] | None = (
+        None
+    )
+    exclude: Annotated[
+        list[Name], Meta(max_length=limits.ITEMS_PER_POST, description="Items to leave out.")
+    ] = []
+
+
+class ListRequest(_ListOptions):
+    """A request for a list. `text` is the draft: it is neither logged nor stored."""
+
+    user: Id | None = None
+    exclude: Ids = []
+    text: Annotated[str, Meta(max_length=limits.TEXT_CHARACTERS)] = ""
+
+
+class Event(Struct, omit_defaults=True):
+    """An event or a post, as on the events topic. Other fields are dropped.
+
+    Without `item` or `items`, the items are the hashtags of `text`. `shown` is what the user was offered.
+    `time` is Unix seconds or ISO 8601, and now if left out. All but a block and an unblock need a `user`.
+    """
+
+    user: Id | None = None
+    item: Id | None = None
+    items: Ids | None = None
+    text: str | None = None
+    shown: Ids | None = None
+    time: int | float | str | None = None
+    id: str | int | None = None
+    weight: Annotated[float, Meta(ge=0, le=limits.WEIGHT)] | None = None
+    action: Literal["use", "hide", "unhide", "forget", "block", "unblock"] | None = None
+
+
+Events = Event | Annotated[list[Event], Meta(max_length=MOST_EVENTS)]
+
+
+class EventsParameters(Struct, forbid_unknown_fields=True):
+    wait: Annotated[bool, _about("Answer once the events are learned, not once Kafka has them.")] = True
+
+
+class UserParameters(Struct, forbid_unknown_fields=True):
+    user: Name
+
+
+class ItemParameters(Struct, forbid_unknown_fields=True):
+    item: Name
+
+
+class TrendingParameters(Struct, forbid_unknown_fields=True):
+    k: Annotated[int, Meta(ge=1, le=MOST_TRENDS, description="How many items in each list.")] = 10
