@@ -65,6 +65,8 @@ class Ragged(NamedTuple):
         first = self.starts[:-1][rows]
         lengths = self.starts[1:][rows] - first
         starts = starts_of(lengths)
+        if isinstance(rows, slice) and len(first):
+            return Ragged(starts, self.values[first[0] : first[0] + starts[-1]])
         return Ragged(starts, self.values[(first - starts[:-1]).repeat(lengths) + np.arange(starts[-1])])
 
 
@@ -110,7 +112,7 @@ class Posts(msgspec.Struct, frozen=True, array_like=True):
         return cls(*map(_concatenate_column, columns))  # type: ignore[arg-type]
 
     def take(self, rows: np.ndarray | slice) -> "Posts":
-        """The given rows, by index, mask or slice."""
+        """The given rows, by index, mask or a slice without a step."""
         columns = msgspec.structs.astuple(self)
         return Posts(*(column.take(rows) if type(column) is Ragged else column[rows] for column in columns))  # type: ignore[arg-type]
 

@@ -1,0 +1,88 @@
+"""The snapshots topic: manifests, and the large values that they point to."""
+
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import cramjam
+from aiokafka import TopicPartition
+
+from models.packing import pack, unpack
+from streams.adapter.consumer import Record
+from streams.adapter.writer import BATCH_BYTES, Writer
+from streams.state import format
+from streams.state.format import CHUNKS, MANIFESTS, Blob, ItemsManifest, Layout, Source, ThemesManifest
+from streams.state.log import Log
+
+Value = TypeVar("Value")
+
+
+class SupersededError(Exception):
+    """What was being read has been replaced by a newer snapshot, and removed."""
+
+
+@dataclass
+class Manifests:
+    """The latest of each manifest."""
+
+    layout: Layout | None = None
+    items: ItemsManifest | None = None
+    themes: ThemesManifest | None = None
+    sources: dict[str, Source] = field(default_factory=dict)
+    next_offset: int = 0
+
+    def add(self, record: Record) -> None:
+        self.next_offset = record.offset + 1
+        if record.key is None or record.value is None:
+            return
+        if record.key == format.LAYOUT_KEY:
+            self.layout = unpack(record.value, Layout)
+        elif record.key == format.ITEMS_KEY:
+            self.items = unpack(record.value, ItemsManifest)
+        elif record.key == format.THEMES_KEY:
+            self.themes = unpack(record.value, ThemesManifest)
+        elif record.key.startswith(format.SOURCE_PREFIX):
+            self.sources[record.key.removeprefix(format.SOURCE_PREFIX).decode()] = unpack(
+                record.value, Source
+            )
+
+
+async def read_manifests(log: Log, topic: str, at_least: int = 0) -> Manifests:
+    """All that are committed, waiting if need be until those before offset `at_least` are."""
+    partition = TopicPartition(topic, MANIFESTS)
+    start, end = (await log.bounds([partition]))[partition]
+    manifests = Manifests()
+    async for _, records in log.read({partition: start}, {partition: max(end, at_least)}):
+        for record in records:
+            manifests.add(record)
+    return manifests
+
+
+async def write_manifest(writer: Writer, topic: str, key: bytes, manifest: object) -> int:
+    """Returns the offset after it."""
+    return await (await writer.send(topic, MANIFESTS, [(key, pack(manifest))])).end()
+
+
+async def write_blob(writer: Writer, topic: str, key: bytes, content: bytes) -> Blob:
+    """Commit the manifest in the same transaction: compaction then drops the chunks of the one before."""
+    chunks = [content[start : start + BATCH_BYTES] for start in range(0, len(content), BATCH_BYTES)]
+    records = [(b"%s/%d" % (key, index), chunk) for index, chunk in enumerate(chunks)]
+    end = await (await writer.send(topic, CHUNKS, records)).end()
+    return Blob(end - len(chunks), len(chunks), len(content))
+
+
+async def read_blob(log: Log, topic: str, blob: Blob) -> bytes:
+    partition, end = TopicPartition(topic, CHUNKS), blob.offset + blob.chunks
+    chunks: list[bytes] = []
+    async for _, records in log.read({partition: blob.offset}, {partition: end}):
+        chunks += (record.value or b"" for record in records if record.offset < end)
+    if len(chunks) != blob.chunks:
+        raise SupersededError("A snapshot was replaced while it was being read")
+    return b"".join(chunks)
+
+
+def compress(value: object) -> bytes:
+    return bytes(cramjam.zstd.compress(pack(value), level=1))
+
+
+def expand(content: bytes, kind: type[Value]) -> Value:
+    return unpack(memoryview(cramjam.zstd.decompress(content)), kind)  # type: ignore[arg-type]

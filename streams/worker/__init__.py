@@ -1,0 +1,1 @@
+"""The service. docs/architecture.md follows an event through these modules."""

@@ -1,0 +1,75 @@
+"""The Faust app: two agents, one table, and the consumer group that shares them out."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+import faust
+from aiokafka import TopicPartition
+from faust.types import TP, StreamT, TableT
+from mode import CrashingSupervisor
+
+from streams.adapter.app import BatchApp, Delivery
+from streams.cluster.clients import faust_credentials
+from streams.cluster.topics import Topics
+from streams.worker.context import Context
+from streams.worker.settings import Settings
+from streams.worker.supervisor import Supervisor
+from streams.worker.tenure import Tenure
+
+
+def new_app(settings: Settings, folder: Path) -> tuple[BatchApp, TableT[bytes, bytes]]:
+    cluster, session = settings.cluster, settings.worker.session_timeout
+    app = BatchApp(
+        cluster.app_id,
+        loop=asyncio.get_running_loop(),
+        broker=[f"kafka://{server}" for server in cluster.servers],
+        broker_credentials=faust_credentials(cluster),
+        broker_client_id=cluster.app_id,
+        broker_session_timeout=session,
+        broker_request_timeout=max(30, 2 * session),
+        broker_rebalance_timeout=max(10, session),
+        # Heartbeats are also how a worker hears of a rebalance.
+        broker_heartbeat_interval=min(0.5, session / 3),
+        consumer_metadata_max_age_ms=30_000,
+        canonical_url=settings.web.url,
+        datadir=folder,
+        tabledir=folder / "tables",
+        store="rocksdb://",
+        table_standby_replicas=0,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        stream_wait_empty=False,
+        agent_supervisor=CrashingSupervisor,
+        monitor=faust.Monitor(),
+    )
+    changelog = app.topic(Topics(cluster.app_id).changelog)
+    return app, app.Table("rows", partitions=settings.engine.shards, changelog_topic=changelog)
+
+
+def add_agents(app: BatchApp, context: Context, supervisor: Supervisor) -> None:
+    @app.agent(app.batches(*context.inputs))
+    async def intake(stream: StreamT[Delivery]) -> None:
+        async for delivery in stream:
+            supervisor.deliver(delivery, Tenure.accept_source)
+
+    @app.agent(app.batches(context.topics.shards))
+    async def learner(stream: StreamT[Delivery]) -> None:
+        async for delivery in stream:
+            supervisor.deliver(delivery, Tenure.accept_shard)
+
+    async def revoked(*_: Any, **__: Any) -> None:
+        await supervisor.hand_over()
+
+    async def assigned(_: BatchApp, partitions: set[TP], **__: Any) -> None:
+        await supervisor.hand_over()
+        supervisor.take_up({TopicPartition(*partition) for partition in partitions})
+
+    app.on_partitions_revoked.connect(revoked)
+    app.on_partitions_assigned.connect(assigned)
+
+
+def shard_owners(app: BatchApp, topic: str) -> dict[str, list[int]]:
+    """Each worker's shards, by its URL, as of the last rebalance."""
+    workers = app.assignor.external_topics_metadata()
+    return {url.rstrip("/"): partitions.get(topic, []) for url, partitions in workers.items()}

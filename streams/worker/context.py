@@ -1,0 +1,58 @@
+"""What all parts of a worker share, for as long as the process lives."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from models.lists import Lists
+from streams.cluster.topics import Topics
+from streams.reading.records import RecordReader
+from streams.state.format import Layout
+from streams.state.layout import layout_of
+from streams.state.rows import Rows
+from streams.worker.monitor import Monitor
+from streams.worker.settings import Settings
+
+
+class Progress:
+    """Lets a request wait until something has been learned."""
+
+    def __init__(self) -> None:
+        self._changed = asyncio.Event()
+
+    def announce(self) -> None:
+        self._changed.set()
+        self._changed.clear()
+
+    async def wait_for(self, condition: Callable[[], bool], seconds: float) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not condition():
+                    await self._changed.wait()
+        return condition()
+
+
+@dataclass
+class Context:
+    settings: Settings
+    topics: Topics
+    reader: RecordReader
+    rows: Rows
+    monitor: Monitor
+    topic_ids: dict[str, str]
+    """By name, as Kafka last gave them."""
+    progress: Progress = field(default_factory=Progress)
+    trending: Lists | None = None
+    """The last trending list, for answers while the engine is being restored."""
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(dict.fromkeys([self.topics.events, *self.settings.worker.source]))
+
+    @property
+    def shard_count(self) -> int:
+        return self.settings.engine.shards
+
+    def layout(self) -> Layout:
+        return layout_of(self.topics, self.settings.engine.shape(), self.topic_ids)

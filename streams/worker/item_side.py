@@ -1,0 +1,106 @@
+"""Keeping the whole stream's item side in this worker: a snapshot, and every shard's updates since."""
+
+import asyncio
+from collections.abc import Collection
+from typing import Self
+
+from aiokafka import TopicPartition
+from models.engine import Engine, ItemSnapshot
+from models.tcam.themes import Themes
+
+from models.packing import unpack
+from streams.state.format import MANIFESTS, Cursor, ItemUpdate, ThemesManifest
+from streams.state.layout import lost_state
+from streams.state.log import Log, open_log
+from streams.state.snapshots import Manifests, SupersededError, expand, read_blob, read_manifests
+from streams.worker.context import Context
+from streams.worker.shard import Shard
+
+
+class ItemSide:
+    """The engine, and how far it has got in each shard's item updates. It outlives a clean rebalance."""
+
+    def __init__(self, context: Context, engine: Engine, cursors: list[Cursor]) -> None:
+        self._context = context
+        self.engine, self.cursors = engine, cursors
+        self.added_bytes = 0
+        """The size of all updates added so far, which is what a restore would have to replay."""
+        self.themes: ThemesManifest | None = None
+
+    @classmethod
+    async def load(cls, context: Context, log: Log, manifests: Manifests) -> Self:
+        settings, snapshot = context.settings.engine, None
+        cursors = [Cursor()] * settings.shards
+        if manifests.items is not None:
+            content = await read_blob(log, context.topics.snapshots, manifests.items.blob)
+            snapshot = await asyncio.to_thread(expand, content, ItemSnapshot)
+            cursors = list(manifests.items.cursors)
+        context.monitor.engine_replaced()
+        return cls(context, await asyncio.to_thread(Engine, settings, context.rows.fetch, snapshot), cursors)
+
+    async def catch_up(self, log: Log, manifests: Manifests, owned: Collection[Shard]) -> None:
+        """Add every update that is committed. The owned shards must be fenced, so that none is to come."""
+        await self._install(manifests.themes)
+        starts = self._starts(range(len(self.cursors)))
+        ends = {partition: end for partition, (_, end) in (await log.bounds(starts)).items()}
+        async for partition, records in log.read(starts, ends):
+            for record in records:
+                await self._add(partition.partition, record.offset, record.value or b"")
+        for shard in owned:
+            if self.cursors[shard.number].number != shard.state.updates:
+                raise await self._missing_update(shard.number)
+
+    async def follow(self, manifests: Manifests, owned: Collection[int]) -> None:
+        """Add other workers' updates and themes as they are committed."""
+        manifests_partition = TopicPartition(self._context.topics.snapshots, MANIFESTS)
+        starts = self._starts([shard for shard in range(len(self.cursors)) if shard not in owned])
+        async with open_log(self._context.settings.cluster, following=True) as log:
+            async for partition, records in log.read({**starts, manifests_partition: manifests.next_offset}):
+                for record in records:
+                    if partition == manifests_partition:
+                        manifests.add(record)
+                    else:
+                        await self._add(partition.partition, record.offset, record.value or b"")
+                # Whoever owns shard 0 makes the themes, and has them already.
+                if 0 not in owned:
+                    await self._install(manifests.themes)
+
+    def advance(self, shard: int, cursor: Cursor, size: int) -> None:
+        self.cursors[shard] = cursor
+        self.added_bytes += size
+
+    async def _add(self, shard: int, offset: int, value: bytes) -> None:
+        update = unpack(value, ItemUpdate)
+        expected = self.cursors[shard].number + 1
+        if update.number > expected:
+            raise await self._missing_update(shard)
+        if update.number == expected:
+            self.engine.add_item_update(update.content)
+            self.advance(shard, Cursor(update.number, offset + 1, update.marks), len(update.content))
+            self._context.progress.announce()
+            if len(value) > 10_000:
+                await asyncio.sleep(0)
+
+    async def _install(self, manifest: ThemesManifest | None) -> None:
+        if manifest is None or manifest == self.themes:
+            return
+        async with open_log(self._context.settings.cluster) as log:
+            try:
+                content = await read_blob(log, self._context.topics.snapshots, manifest.blob)
+            except SupersededError:
+                return  # The newer ones are on their way.
+        self.engine.install_themes(await asyncio.to_thread(expand, content, Themes))
+        self.themes = manifest
+        self._context.monitor.themes = manifest
+
+    async def _missing_update(self, shard: int) -> Exception:
+        """Updates are trimmed once a snapshot covers them, so a worker that fell behind loads that."""
+        topics, held = self._context.topics, self.cursors[shard].number
+        async with open_log(self._context.settings.cluster) as log:
+            latest = (await read_manifests(log, topics.snapshots)).items
+        if latest is not None and latest.cursors[shard].number > held:
+            return SupersededError("This worker has fallen behind the latest snapshot")
+        return lost_state(f"{topics.item_updates} partition {shard} lacks update {held + 1}")
+
+    def _starts(self, shards: Collection[int]) -> dict[TopicPartition, int]:
+        return {TopicPartition(self._context.topics.item_updates, n): self.cursors[n].offset for n in shards}

@@ -1,0 +1,91 @@
+"""A worker's life: check, start, serve until told to stop, and leave in good order."""
+
+import asyncio
+import gc
+import logging
+import signal
+from pathlib import Path
+
+import uvloop
+from models.warm_up import warm_up
+
+from streams.adapter.app import BatchApp
+from streams.cluster.topics import Topics, ensure_topics
+from streams.reading.records import RecordReader
+from streams.state.data_dir import claim_folder
+from streams.state.layout import check_layout
+from streams.state.log import open_log
+from streams.state.rows import Rows
+from streams.state.snapshots import read_manifests
+from streams.web import server
+from streams.worker.app import add_agents, new_app
+from streams.worker.context import Context
+from streams.worker.monitor import Monitor
+from streams.worker.service import Service
+from streams.worker.settings import Settings
+from streams.worker.supervisor import Supervisor, explained
+
+logger = logging.getLogger(__name__)
+
+_SLOW_START_SECONDS = 5
+
+
+def run_worker(settings: Settings) -> None:
+    topic_ids = ensure_topics(settings.cluster, settings.engine.shards, settings.worker.source)
+    with claim_folder(settings.worker.data_dir, settings.cluster.app_id) as folder:
+        uvloop.run(_run(settings, folder, topic_ids))
+
+
+async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> None:
+    app, table = new_app(settings, folder)
+    topics, reader = Topics(settings.cluster.app_id), RecordReader(settings.reading)
+    context = Context(settings, topics, reader, Rows(table), Monitor(settings), topic_ids)
+    await _refuse_unusable_state(context)
+    supervisor = Supervisor(context, app)
+    add_agents(app, context, supervisor)
+    service = Service(context, app, supervisor)
+    web = await server.start(service, settings.web)
+    logger.info("Listening on %s.", settings.web.url)
+    try:
+        await _compile(settings)
+        await _serve(app, supervisor, service)
+    finally:
+        supervisor.close()
+        await service.close()
+        await web.cleanup()
+
+
+async def _refuse_unusable_state(context: Context) -> None:
+    """Before joining the group, so that a worker with a wrong setting disturbs no other."""
+    async with open_log(context.settings.cluster) as log:
+        layout = (await read_manifests(log, context.topics.snapshots)).layout
+    if layout is not None:
+        check_layout(layout, context.layout())
+
+
+async def _compile(settings: Settings) -> None:
+    """Before joining the group too: compiling in the middle of a batch would miss heartbeats."""
+    notice = asyncio.get_running_loop().call_later(
+        _SLOW_START_SECONDS, logger.info, "Compiling the models, which only the first start does."
+    )
+    await asyncio.to_thread(warm_up, settings.engine)
+    notice.cancel()
+    # Batches make millions of short-lived objects, and each full collection would walk all of numba.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+async def _serve(app: BatchApp, supervisor: Supervisor, service: Service) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    faust = asyncio.create_task(app.run_until_crashed())
+    stopping = asyncio.create_task(stop.wait())
+    await asyncio.wait([faust, stopping, supervisor.fatal], return_when=asyncio.FIRST_COMPLETED)
+    await supervisor.hand_over(last_worker=not service.peer_urls())
+    await app.leave_group()
+    if supervisor.fatal.done():
+        raise supervisor.fatal.result()
+    if faust.done():
+        raise explained(faust.result())
+    logger.info("Stopped.")

@@ -1,0 +1,143 @@
+"""Several partitions read as one stream, roughly in time order, and each strictly in its own order.
+
+Without this, a backlog would be learned a partition at a time, each running through the same months.
+"""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+from aiokafka import TopicPartition
+
+from streams.adapter.feed import Feed
+from streams.worker.batches import Batch
+
+ROUND_POSTS = 4096
+
+
+class Lane:
+    """The posts that have been fetched from one partition and not yet taken."""
+
+    def __init__(self, offset: int) -> None:
+        self.fetched = offset
+        """The next offset to fetch."""
+        self._batch: Batch | None = None
+        self._offsets = np.empty(0, np.int64)
+
+    @property
+    def resume_offset(self) -> int:
+        """Where to read from so that no post that is still here is lost."""
+        return int(self._offsets[0]) if len(self) else self.fetched
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The posts' times, made to rise."""
+        assert self._batch is not None
+        return rising_times(self._batch.posts.time)
+
+    def add(self, batch: Batch, offsets: np.ndarray) -> None:
+        self._batch = Batch.concatenate([self._batch, batch]) if self._batch else batch
+        self._offsets = np.concatenate([self._offsets, offsets])
+        self.__dict__.pop("order", None)
+
+    def take(self, count: int) -> tuple[Batch, np.ndarray]:
+        batch, order = self._batch, self.order
+        assert batch is not None
+        self._offsets, self.order = self._offsets[count:], order[count:]
+        if count == len(batch):
+            self._batch = None
+            return batch, order
+        self._batch = batch.take(slice(count, None))
+        return batch.take(slice(count)), order[:count]
+
+    def __len__(self) -> int:
+        return len(self._offsets)
+
+
+class Merge:
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._arrived = asyncio.Event()
+        self.lanes: dict[TopicPartition, Lane] = {}
+
+    def open(self, partition: TopicPartition, offset: int, end: int) -> None:
+        self.lanes[partition] = Lane(offset)
+        self._feed.start(partition, offset, end)
+
+    def add(self, partition: TopicPartition, batch: Batch | None, offsets: np.ndarray, fetched: int) -> None:
+        """`offsets` are those of the records that the posts came from; `fetched` is the next to fetch."""
+        lane = self.lanes[partition]
+        if batch:
+            lane.add(batch, offsets)
+        lane.fetched = fetched
+        self._arrived.set()
+
+    def take(self) -> tuple[Batch, dict[TopicPartition, Batch]] | None:
+        """The next round of posts, merged and by partition; or None if it has yet to arrive."""
+        self._arrived.clear()
+        # Only here are more posts asked for, so a consumer that is held up stops the fetching.
+        self._refill(self.lanes)
+        unfinished = [
+            lane for partition, lane in self.lanes.items() if self._feed.has_more(partition, lane.fetched)
+        ]
+        ready = {partition: lane for partition, lane in self.lanes.items() if len(lane)}
+        if not ready or not all(unfinished):
+            return None
+        # What an unfinished lane has yet to fetch may be earlier than anything past its last post.
+        counts = _earliest([lane.order for lane in ready.values()], [lane.order[-1] for lane in unfinished])
+        taken = {
+            partition: lane.take(count)
+            for (partition, lane), count in zip(ready.items(), counts, strict=True)
+            if count
+        }
+        self._refill(taken)
+        parts, orders = zip(*taken.values(), strict=True)
+        merged = Batch.concatenate(parts)
+        if len(parts) > 1:
+            merged = merged.take(np.concatenate(orders).argsort(kind="stable"))
+        return merged, dict(zip(taken, parts, strict=True))
+
+    async def wait(self, seconds: float) -> None:
+        """Until something has arrived since the last `take`, at most."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._arrived.wait()
+
+    def wake(self) -> None:
+        self._arrived.set()
+
+    def unfetched(self) -> int:
+        return sum(max(0, self._feed.end(partition) - lane.fetched) for partition, lane in self.lanes.items())
+
+    def buffered(self) -> int:
+        return sum(map(len, self.lanes.values()))
+
+    def _refill(self, partitions: Iterable[TopicPartition]) -> None:
+        for partition in partitions:
+            if len(self.lanes[partition]) < ROUND_POSTS:
+                self._feed.ask(partition)
+
+
+def rising_times(times: np.ndarray) -> np.ndarray:
+    """Each time lowered to the least that follows it, so that a clock that is ahead holds nothing back."""
+    smoothed = times.copy()
+    # And a lone time from the past is raised to the one before, or it would pull all before it forward.
+    np.maximum(times[1:], times[:-1], out=smoothed[1:])
+    np.minimum(smoothed[:-1], np.maximum(times[:-1], times[1:]), out=smoothed[:-1])
+    return np.minimum.accumulate(smoothed[::-1])[::-1]
+
+
+def _earliest(orders: list[np.ndarray], horizons: list[int]) -> list[int]:
+    """How many posts of each lane make up the earliest round that goes past no horizon."""
+    if sum(map(len, orders)) > ROUND_POSTS:
+        horizons = [*horizons, np.partition(np.concatenate(orders), ROUND_POSTS - 1)[ROUND_POSTS - 1]]
+    if not horizons:
+        return [len(order) for order in orders]
+    # Many posts may share the last second, so the lanes that have them share the room that is left.
+    before = [int(order.searchsorted(min(horizons), "left")) for order in orders]
+    through = [int(order.searchsorted(min(horizons), "right")) for order in orders]
+    tied = sum(through) - sum(before)
+    share = min(1.0, (ROUND_POSTS - sum(before)) / tied)
+    return [low + int(np.ceil((high - low) * share)) for low, high in zip(before, through, strict=True)]

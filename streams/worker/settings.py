@@ -1,0 +1,52 @@
+"""What a worker is told."""
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from models.durations import Seconds
+from models.ranges import check_ranges
+from models.settings import EngineSettings
+from streams.cluster.settings import ClusterSettings
+from streams.reading.settings import ReadingSettings
+from streams.web.settings import WebSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkerSettings:
+    data_dir: Path = Path("terec-data")
+    """Where the local copy of the state is kept. It can be deleted: Kafka has the original."""
+    source: tuple[str, ...] = ()
+    """Another topic to learn from, beside the events topic. It is never written to."""
+    from_: str = "earliest"
+    """Where to start in a topic that is new to this app id: earliest, latest or an ISO 8601 time."""
+    checkpoint_every: Seconds = 0.1
+    """The time between checkpoints, for which a read_committed consumer waits. Under a backlog, ten times it."""
+    session_timeout: Seconds = 6
+    """How long a worker may be silent before the others take over its users."""
+
+    def __post_init__(self) -> None:
+        check_ranges(self, {"checkpoint_every": (0.01, 5), "session_timeout": (1, 300)})
+        self.start_time()
+
+    def start_time(self) -> float:
+        """`from_` in Unix seconds, to compare with Kafka's timestamps."""
+        if self.from_ in ("earliest", "latest"):
+            return 0 if self.from_ == "earliest" else time.time()
+        try:
+            start = datetime.fromisoformat(self.from_)
+        except ValueError:
+            raise ValueError(
+                f"--from must be earliest, latest or a time such as 2024-05-01T12:00Z, not {self.from_!r}."
+            ) from None
+        return max(0, start.replace(tzinfo=start.tzinfo or UTC).timestamp())
+
+
+@dataclass(frozen=True)
+class Settings:
+    cluster: ClusterSettings
+    worker: WorkerSettings
+    web: WebSettings
+    reading: ReadingSettings
+    engine: EngineSettings

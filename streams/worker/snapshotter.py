@@ -1,0 +1,79 @@
+"""Saving the item side and the themes for all workers. The owner of shard 0 does it."""
+
+import asyncio
+import time
+
+from aiokafka import TopicPartition
+from models.engine import ItemSnapshot
+
+from streams.adapter.writer import Writer
+from streams.state.format import ITEMS_KEY, THEMES_KEY, Cursor, ItemsManifest, ThemesManifest
+from streams.state.snapshots import compress, write_blob, write_manifest
+from streams.worker.context import Context
+from streams.worker.item_side import ItemSide
+
+_LEAST_SECONDS = 5
+# On a quiet stream, snapshots cost Kafka no more than this on average.
+_QUIET_BYTES_PER_SECOND = 100_000
+
+
+class Snapshotter:
+    def __init__(
+        self, context: Context, writer: Writer, items: ItemSide, saved: ItemsManifest | None
+    ) -> None:
+        self._context, self._writer, self._items, self._saved = context, writer, items, saved
+        self._saved_at, self._saved_bytes = time.monotonic(), 0
+        self._taken: asyncio.Queue[tuple[ItemSnapshot, list[Cursor]]] = asyncio.Queue()
+        self._saving = False
+        self._transaction = asyncio.Lock()
+        self.trimmable: dict[TopicPartition, int] = {}
+        """Item updates before these offsets are no longer needed."""
+
+    def take_if_due(self) -> None:
+        """Due when the updates since the last one outweigh it, so that either takes as long to restore."""
+        waited = time.monotonic() - self._saved_at
+        weight = self._items.added_bytes - self._saved_bytes + waited * _QUIET_BYTES_PER_SECOND
+        if waited >= _LEAST_SECONDS and weight >= (self._saved.blob.size if self._saved else 0):
+            self._take()
+
+    async def save_now(self) -> None:
+        await self._taken.join()
+        self._take()
+        await self._taken.join()
+
+    def _take(self) -> None:
+        """Only while the engine holds nothing uncommitted."""
+        cursors = list(self._items.cursors)
+        saved = [cursor.number for cursor in self._saved.cursors] if self._saved else [0] * len(cursors)
+        if not self._saving and [cursor.number for cursor in cursors] != saved:
+            self._saving, self._saved_bytes = True, self._items.added_bytes
+            self._taken.put_nowait((self._items.engine.snapshot(), cursors))
+
+    async def run(self) -> None:
+        while True:
+            await self._save_items(*await self._taken.get())
+            self._saving = False
+            self._taken.task_done()
+
+    async def save_themes(self, content: bytes, seconds: float) -> ThemesManifest:
+        topic = self._context.topics.snapshots
+        async with self._transaction:
+            manifest = ThemesManifest(
+                await write_blob(self._writer, topic, THEMES_KEY, content), time.time(), seconds
+            )
+            await write_manifest(self._writer, topic, THEMES_KEY, manifest)
+            await self._writer.commit()
+        return manifest
+
+    async def _save_items(self, snapshot: ItemSnapshot, cursors: list[Cursor]) -> None:
+        topics = self._context.topics
+        content = await asyncio.to_thread(compress, snapshot)
+        async with self._transaction:
+            manifest = ItemsManifest(
+                await write_blob(self._writer, topics.snapshots, ITEMS_KEY, content), cursors
+            )
+            await write_manifest(self._writer, topics.snapshots, ITEMS_KEY, manifest)
+            await self._writer.commit()
+        self.trimmable = {TopicPartition(topics.item_updates, n): it.offset for n, it in enumerate(cursors)}
+        self._saved, self._saved_at = manifest, time.monotonic()
+        self._context.monitor.snapshot_saved(len(content))

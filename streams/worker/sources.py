@@ -1,0 +1,66 @@
+"""Where to read each input partition from, and what to say when Kafka no longer has that place."""
+
+from typing import NamedTuple
+
+from aiokafka import TopicPartition
+
+from streams.adapter.feed import Feed
+from streams.adapter.writer import Writer
+from streams.state.format import SOURCE_PREFIX, Source
+from streams.state.log import Log
+from streams.state.snapshots import Manifests, write_manifest
+from streams.worker.context import Context
+
+
+class Start(NamedTuple):
+    offset: int
+    end: int
+
+
+async def register_sources(context: Context, log: Log, writer: Writer, manifests: Manifests) -> None:
+    """Record where each new input topic starts, so that `--from` is applied once and by all workers alike."""
+    for topic in context.inputs:
+        known, topic_id = manifests.sources.get(topic), context.topic_ids[topic]
+        if known is not None and known.topic_id == topic_id:
+            continue
+        starts = {}
+        if known is None:
+            starts = await log.offsets_at(await log.partitions(topic), context.settings.worker.start_time())
+        else:
+            context.monitor.input_lost(
+                topic,
+                f"The topic {topic} has been deleted and made again. Whatever had not been read from the old "
+                "one is lost, and the new one is learned from its beginning.",
+            )
+        source = Source(topic_id, {partition.partition: offset for partition, offset in starts.items()})
+        await write_manifest(writer, context.topics.snapshots, SOURCE_PREFIX + topic.encode(), source)
+        manifests.sources[topic] = source
+
+
+async def find_starts(
+    context: Context, feed: Feed, log: Log, partitions: list[TopicPartition], manifests: Manifests
+) -> dict[TopicPartition, Start]:
+    """The group's offsets or, if Kafka has let those expire, the registered ones: shards drop what they have."""
+    committed = await feed.committed(partitions)
+    starts = {}
+    for partition, (first, end) in (await log.bounds(partitions)).items():
+        source = manifests.sources[partition.topic]
+        offset = source.starts.get(partition.partition, 0)
+        # We commit with the topic's id. An offset without one was set by an operator.
+        if partition in committed and committed[partition].metadata in ("", source.topic_id):
+            offset = committed[partition].offset
+        name = f"{partition.topic} partition {partition.partition}"
+        if offset < first:
+            context.monitor.input_lost(
+                partition.topic,
+                f"Offsets {offset} to {first - 1} of {name} were deleted before they were read, and are lost. "
+                "Raise the topic's retention above the longest time that workers may be down.",
+            )
+        elif offset > end:
+            context.monitor.input_lost(
+                partition.topic,
+                f"{name} has been cut back from offset {offset} to {end}. Records written to the offsets "
+                "between are taken for ones already learned.",
+            )
+        starts[partition] = Start(min(max(offset, first), end), end)
+    return starts
