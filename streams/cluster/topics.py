@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kafka import KafkaAdminClient, TopicPartition
 from kafka import errors as kafka_errors
@@ -13,7 +13,7 @@ from streams.cluster.layout import EVENTS_PARTITIONS, REJECTED_BYTES, TopicPlan,
 from streams.cluster.settings import ClusterSettings
 from streams.errors import UserError
 
-__all__ = ["Topic", "Topics", "create", "describe", "ensure_events_topic", "ensure_topics"]
+__all__ = ["Topic", "Topics", "create", "describe", "ensure_events_topic", "ensure_topics", "topic_ids"]
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def ensure_topics(cluster: ClusterSettings, shards: int, sources: Sequence[str] 
         _refuse_misfits(names, plans, found)
         plans[names.events] = TopicPlan(EVENTS_PARTITIONS, {})
         create(admin, cluster, {name: plan for name, plan in plans.items() if name not in found})
-        return {name: topic.id for name, topic in describe(admin, [*plans, *sources]).items()}
+        return topic_ids(admin, [*plans, *sources])
 
 
 def ensure_events_topic(cluster: ClusterSettings) -> int:
@@ -65,8 +65,12 @@ def ensure_events_topic(cluster: ClusterSettings) -> int:
         return describe(admin, [name])[name].partitions
 
 
-def describe(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, Topic]:
-    """Those of the topics that exist."""
+def topic_ids(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, str]:
+    """Of those that exist. A topic that is deleted and made again has a new id."""
+    return {name: str(topic["topic_id"]) for name, topic in _metadata(admin, names).items()}
+
+
+def _metadata(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, Any]:
     existing = {}
     for topic in admin.describe_topics(sorted(set(names))):
         error = kafka_errors.for_code(topic["error_code"])
@@ -76,6 +80,12 @@ def describe(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, Topic]:
             )
         if topic["partitions"]:
             existing[topic["name"]] = topic
+    return existing
+
+
+def describe(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, Topic]:
+    """Those of the topics that exist."""
+    existing = _metadata(admin, names)
     resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in existing]
     settings = admin.describe_configs(resources, config_filter="all").get("topic", {})
     return {

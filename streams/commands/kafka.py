@@ -1,12 +1,10 @@
 """`terec kafka`."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter, validators
-
-Port = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65535))]
+from cyclopts.types import Port
 
 
 def kafka(*, port: Port = 9092, data_dir: Path = Path("terec-data")) -> None:
@@ -15,13 +13,14 @@ def kafka(*, port: Port = 9092, data_dir: Path = Path("terec-data")) -> None:
     Parameters
     ----------
     port
-        The port to listen on.
+        The port to listen on; 0 takes any free one.
     data_dir
         Topics are kept in the folder `kafka` inside this one.
     """
     from streams.local_kafka.broker import Broker
+    from streams.processes import free_port
 
-    with Broker(data_dir / "kafka", port) as broker:
+    with suppress(KeyboardInterrupt), Broker(data_dir / "kafka", port or free_port()) as broker:
         print(f"Kafka is listening on {broker.address}. Ctrl-C stops it.", file=sys.stderr)
         broker.process.wait()
         raise broker.failure()
