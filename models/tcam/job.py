@@ -1,0 +1,69 @@
+"""A fit as a parcel of work, which may be sent to another process."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.tcam.cuboid import Cells, Cuboid
+from models.tcam.em import Fit
+from models.tcam.settings import TcamSettings, Variant
+from models.tcam.starts import start_cold, start_warm
+from models.tcam.themes import NO_THEMES, Themes
+from models.tcam.weighting import Audience, audience_within, item_weights, larger_audience
+
+# Themes found in a stream's first few events are a poor start for many more.
+_GROWTH_BEFORE_COLD_START = 4
+_FOLD_IN_ITERATIONS = 2
+
+
+@dataclass(frozen=True)
+class RefitJob:
+    cells: Cells
+    """Merged."""
+    settings: TcamSettings
+    variant: Variant
+    seed: int
+    previous: Themes = NO_THEMES
+    audience: Audience | None = None
+    """The worker's own counts for these cells."""
+
+    def run(self) -> Themes:
+        if not self.cells.size:
+            return NO_THEMES
+        return Themes.of(
+            self.fit(), self.variant, self.previous.fitted_cells if self.warm else self.cells.size
+        )
+
+    def fit(self) -> Fit:
+        """All the parameters, including each user's."""
+        fit = Fit(self._cuboid(), self.variant.item_based, self.settings)
+        random = np.random.default_rng([self.seed, self.cells.size])
+        if self.warm:
+            start_warm(fit, self.previous, random)
+            fit.iterate(_FOLD_IN_ITERATIONS, learn_topics=False)
+            fit.iterate(self.settings.refit_iterations)
+        else:
+            start_cold(fit, random)
+            fit.iterate(self.settings.fit_iterations)
+        return fit
+
+    @property
+    def warm(self) -> bool:
+        previous, settings = self.previous, self.settings
+        return (
+            self.cells.size < _GROWTH_BEFORE_COLD_START * previous.fitted_cells
+            and previous.variant == self.variant
+            and previous.interest_count == settings.interest_themes
+            and (self.variant.item_based or previous.context_mixtures.shape[1] == settings.context_themes)
+        )
+
+    def _cuboid(self) -> Cuboid:
+        scores = self.cells.scores()
+        if self.variant.weighted:
+            audience = audience_within(self.cells)
+            if self.audience:
+                audience = larger_audience(audience, self.audience)
+            # Eq. 20, scaled to the same total so that the priors keep their strength.
+            weighted = scores * item_weights(audience) ** self.settings.weighting_exponent
+            scores = weighted * (scores.sum() / weighted.sum())
+        return Cuboid.of(self.cells, scores)

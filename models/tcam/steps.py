@@ -1,0 +1,127 @@
+"""The two compiled passes of an EM iteration.
+
+No posterior is stored. Each is a cell's ratio C[u, t, v] / P(v | u, t) times two parameters, so the
+pass over items only gathers ratio × parameter, and each M-step multiplies by the other parameter.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.compiled import kernel
+from models.tcam.cuboid import Cuboid
+from models.tcam.vectors import add_scaled, dot
+
+
+class Side(NamedTuple):
+    """One term of Eq. 1: users with user-oriented topics, or intervals with time-oriented ones.
+
+    Rows are padded for `vectors`; a mixture is zero there.
+    """
+
+    item_counts: np.ndarray
+    """[item, topic]: φ before it is divided by `totals`, so that normalising it needs no pass."""
+    totals: np.ndarray
+    mixtures: np.ndarray
+    """[user or interval, topic]: θ divided by `totals`. Its product with `item_counts` is Eq. 2 or 12."""
+    mass: np.ndarray
+    """How much of each user's or interval's score this term explains."""
+
+
+class Gathered(NamedTuple):
+    """What one thread gathers for one side."""
+
+    for_mixtures: np.ndarray
+    for_item: np.ndarray
+    totals: np.ndarray
+
+
+class Terms(NamedTuple):
+    """What a cell's probability needs besides the two sides."""
+
+    mixing: np.ndarray
+    """λ of each user."""
+    item_context: np.ndarray
+    """ITCAM's P(v | θ't) of each cell; zero in TTCAM."""
+    item_prior: np.ndarray
+    context_ratio: np.ndarray
+    """Written for each cell: times P(v | θ't), it is C[u, t, v] P(s = 0 | u, t, v)."""
+
+
+@kernel
+def visit_items(
+    cuboid: Cuboid,
+    terms: Terms,
+    interest: Side,
+    context: Side,
+    for_interest: Gathered,
+    for_context: Gathered,
+    items: tuple[int, int],
+    learn_topics: bool,
+) -> None:
+    """The E-step (Eq. 4 to 6, 13, 14) for a range of items, and the M-step of their φ (Eq. 9, 16)."""
+    for item in range(*items):
+        interest_counts, context_counts = interest.item_counts[item], context.item_counts[item]
+        for cell in range(cuboid.item_starts[item], cuboid.item_starts[item + 1]):
+            # Unsigned, to spare numba's test for a negative index.
+            at = np.uint64(cell)
+            user, interval = np.uint64(cuboid.user[at]), np.uint64(cuboid.interval[at])
+            mixing = terms.mixing[user]
+            by_interest = dot(interest.mixtures[user], interest_counts)
+            by_context = dot(context.mixtures[interval], context_counts) + terms.item_context[at]
+            rest = np.float32(1) - mixing
+            ratio = cuboid.score[at] / (mixing * by_interest + rest * by_context)
+            add_scaled(for_interest.for_mixtures[user], ratio * mixing, interest_counts)
+            add_scaled(for_interest.for_item, ratio * mixing, interest.mixtures[user])
+            add_scaled(for_context.for_mixtures[interval], ratio * rest, context_counts)
+            add_scaled(for_context.for_item, ratio * rest, context.mixtures[interval])
+            terms.context_ratio[at] = ratio * rest
+        if learn_topics:
+            _update_item(interest_counts, for_interest.for_item, for_interest.totals, terms.item_prior[item])
+            _update_item(context_counts, for_context.for_item, for_context.totals, terms.item_prior[item])
+
+
+@kernel
+def _update_item(counts: np.ndarray, gathered: np.ndarray, totals: np.ndarray, prior: float) -> None:
+    for topic in range(len(counts)):
+        counts[topic] = counts[topic] * gathered[topic] + prior
+        gathered[topic] = 0
+    add_scaled(totals, 1.0, counts)
+
+
+@kernel
+def update_mixtures(side: Side, gathered: np.ndarray, prior: np.ndarray, rows: tuple[int, int]) -> None:
+    """The M-step of θ (Eq. 8, 15) for a range of rows. `gathered` is [thread, row, topic], and is cleared."""
+    strength = np.float32(0)
+    for topic in range(len(prior)):
+        strength += prior[topic]
+    for row in range(*rows):
+        mixture, sums = side.mixtures[row], gathered[0, row]
+        for thread in range(1, len(gathered)):
+            add_scaled(sums, 1.0, gathered[thread, row])
+            for topic in range(len(mixture)):
+                gathered[thread, row, topic] = 0
+        side.mass[row] = dot(mixture, sums)
+        total = side.mass[row] + strength
+        for topic in range(len(mixture)):
+            mixture[topic] = (mixture[topic] * sums[topic] + prior[topic]) / (total * side.totals[topic])
+            sums[topic] = 0
+
+
+@kernel
+def cell_contexts(cuboid: Cuboid, context: Side, contexts: np.ndarray) -> None:
+    """Eq. 12 for each cell."""
+    for cell in range(len(contexts)):
+        contexts[cell] = dot(context.mixtures[cuboid.interval[cell]], context.item_counts[cuboid.item[cell]])
+
+
+@kernel
+def add_interest_curves(cuboid: Cuboid, terms: Terms, interest: Side, curves: np.ndarray) -> None:
+    """Sum C[u, t, v] P(z | u, t, v) (Eq. 6) by interval."""
+    for cell in range(len(cuboid.score)):
+        mixing = terms.mixing[cuboid.user[cell]]
+        ratio = terms.context_ratio[cell] * mixing / (np.float32(1) - mixing)
+        curve, counts = curves[cuboid.interval[cell]], interest.item_counts[cuboid.item[cell]]
+        mixture = interest.mixtures[cuboid.user[cell]]
+        for topic in range(len(curve)):
+            curve[topic] += ratio * mixture[topic] * counts[topic]
