@@ -15,11 +15,11 @@ _FLAT = Parameter(name="*")
 
 def worker(
     *,
-    worker: Annotated[WorkerSettings, _FLAT] = WorkerSettings(),  # noqa: B008
-    cluster: Annotated[ClusterSettings, _FLAT] = ClusterSettings(),  # noqa: B008
-    web: Annotated[WebSettings, _FLAT] = WebSettings(),  # noqa: B008
-    reading: Annotated[ReadingSettings, _FLAT] = ReadingSettings(),  # noqa: B008
-    engine: Annotated[EngineSettings, _FLAT] = EngineSettings(),  # noqa: B008
+    worker: Annotated[WorkerSettings, _FLAT],
+    cluster: Annotated[ClusterSettings, _FLAT],
+    web: Annotated[WebSettings, _FLAT],
+    reading: Annotated[ReadingSettings, _FLAT],
+    engine: Annotated[EngineSettings, _FLAT],
 ) -> None:
     """Learn from the events topic and publish each user's list. Start more to scale out."""
     from streams.worker.main import run_worker

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 async def restore_rows(
     log: Log, rows: Rows, changelog: TopicPartition, topic_id: str
 ) -> tuple[Checkpoint | None, int]:
-    """The shard's last checkpoint, if it has one, and how many records it took to get there. Fence the shard first."""
+    """A fenced shard's last checkpoint, if it has one, and how many records it took to get there."""
     shard = changelog.partition
     start, end = (await log.bounds([changelog]))[changelog]
     held = _usable_progress(rows, shard, topic_id, end)

@@ -38,8 +38,9 @@ def check_layout(stored: Layout, wanted: Layout) -> None:
         )
     for name, value in stored.shape.items():
         if wanted.shape.get(name) != value:
+            flag = "--" + name.replace("_", "-")
             raise UserError(
-                f"The stored state was built with --{name.replace('_', '-')} {value}, not {wanted.shape.get(name)}; "
+                f"The stored state was built with {flag} {value}, not {wanted.shape.get(name)}; "
                 "keep that value, or start afresh under another --app-id."
             )
     for topic, topic_id in stored.topic_ids.items():

@@ -32,7 +32,6 @@ def new_app(settings: Settings, folder: Path) -> tuple[BatchApp, TableT[bytes, b
         # Heartbeats are also how a worker hears of a rebalance.
         broker_heartbeat_interval=min(0.5, session / 3),
         consumer_metadata_max_age_ms=30_000,
-        canonical_url=settings.web.url,
         datadir=folder,
         tabledir=folder / "tables",
         store="rocksdb://",

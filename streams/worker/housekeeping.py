@@ -52,7 +52,7 @@ async def keep_house(
         except AuthorizationError:
             context.monitor.problem(
                 "trim",
-                "Kafka does not let us trim our own topics, so they grow; `terec doctor` lists the ACLs to add.",
+                "Kafka does not let us trim our topics, so they grow; `terec doctor` lists the ACLs.",
             )
         except (KafkaError, UnreachableError):
             context.monitor.problem("kafka", f"Kafka at {cluster.broker} is not answering; waiting for it.")

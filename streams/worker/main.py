@@ -45,14 +45,15 @@ async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> N
     add_agents(app, context, supervisor)
     service = Service(context, app, supervisor)
     web = await server.start(service, settings.web)
-    logger.info("Listening on %s.", settings.web.url)
+    app.conf.canonical_url = context.monitor.url = web.url
+    logger.info("Listening on %s.", web.url)
     try:
         await _compile(settings)
         await _serve(app, supervisor, service)
     finally:
         supervisor.close()
         await service.close()
-        await web.cleanup()
+        await web.stop()
 
 
 async def _refuse_unusable_state(context: Context) -> None:

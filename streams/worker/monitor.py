@@ -23,6 +23,8 @@ _POSTS_PER_LATENCY_SAMPLE = 256
 class Monitor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.url = ""
+        """Where other workers reach this one."""
         self.state: State = "starting"
         self.shards: list[int] = []
         self.themes: ThemesManifest | None = None
@@ -141,7 +143,7 @@ class Monitor:
         engine, metrics, hits = self._settings.engine, self.metrics, totals(self.metrics.hits)
         recent = sum(events for at, events in self._recent_events if at > time.time() - _RATE_SECONDS)
         return WorkerStatus(
-            url=self._settings.web.url,
+            url=self.url,
             state=self.state,
             model=engine.model,
             k=engine.k,

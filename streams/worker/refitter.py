@@ -19,7 +19,7 @@ from streams.worker.item_side import ItemSide
 from streams.worker.snapshotter import Snapshotter
 
 _POLL_SECONDS = 0.25
-# A replay makes refits fall due without pause. This leaves most of the second core to Kafka and other workers.
+# A replay makes refits fall due without pause. This leaves most of a core to others.
 _REST_FACTOR = 2
 
 

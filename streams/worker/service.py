@@ -64,7 +64,7 @@ class Service:
 
     def peer_urls(self) -> list[str]:
         """The other workers."""
-        return sorted(shard_owners(self._app, self._context.topics.shards).keys() - {self.settings.web.url})
+        return sorted(shard_owners(self._app, self._context.topics.shards).keys() - {self._context.monitor.url})
 
     async def submit(self, records: list[tuple[bytes, bytes]]) -> list[tuple[int, int]]:
         """Write (key, value) records to the events topic, and return the partition and offset of each."""

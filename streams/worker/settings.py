@@ -22,7 +22,7 @@ class WorkerSettings:
     from_: str = "earliest"
     """Where to start in a topic that is new to this app id: earliest, latest or an ISO 8601 time."""
     checkpoint_every: Seconds = 0.1
-    """The time between checkpoints, for which a read_committed consumer waits. Under a backlog, ten times it."""
+    """The time between checkpoints, which a read_committed consumer waits for; ten times it in a backlog."""
     session_timeout: Seconds = 6
     """How long a worker may be silent before the others take over its users."""
 

@@ -40,7 +40,7 @@ async def register_sources(context: Context, log: Log, writer: Writer, manifests
 async def find_starts(
     context: Context, feed: Feed, log: Log, partitions: list[TopicPartition], manifests: Manifests
 ) -> dict[TopicPartition, Start]:
-    """The group's offsets or, if Kafka has let those expire, the registered ones: shards drop what they have."""
+    """The group's offsets or, if those have expired, the registered ones: shards drop what they have."""
     committed = await feed.committed(partitions)
     starts = {}
     for partition, (first, end) in (await log.bounds(partitions)).items():
@@ -53,7 +53,7 @@ async def find_starts(
         if offset < first:
             context.monitor.input_lost(
                 partition.topic,
-                f"Offsets {offset} to {first - 1} of {name} were deleted before they were read, and are lost. "
+                f"Offsets {offset} to {first - 1} of {name} were deleted unread, and are lost. "
                 "Raise the topic's retention above the longest time that workers may be down.",
             )
         elif offset > end:
