@@ -12,7 +12,7 @@ from streams.web.errors import ApiError, unavailable
 from streams.web.guard import Role
 from streams.web.requests import Event, EventsParameters, UserParameters
 from streams.web.waiting import Position, until_learned
-from streams.worker.service import Unavailable
+from streams.cluster.connection import UnreachableError
 
 SERVING_ACTIONS = (Action.USE, Action.HIDE, Action.UNHIDE)
 
@@ -54,5 +54,5 @@ async def _submit(call: Call, events: list[Event], values: list[bytes]) -> list[
     keys = [b"" if event.user is None else str(event.user).encode() for event in events]
     try:
         return await call.service.submit(list(zip(keys, values, strict=True)))
-    except Unavailable as error:
+    except UnreachableError as error:
         raise unavailable(str(error)) from None
