@@ -1,0 +1,48 @@
+# Needs only Python 3.11 or later, pip and make. `make help` lists the targets.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+LOCAL := $(VENV)/installed-local
+DEV := $(VENV)/installed-dev
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
+
+.PHONY: help demo install test check settings lock
+
+help: ## List the targets
+	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
+
+demo: $(LOCAL) ## Run Kafka, a worker and a stream; ARGS="events.csv" replays a file
+	@exec $(BIN)/terec demo $(ARGS)
+
+install: $(LOCAL) ## Put the terec command, with the local Kafka, in .venv/bin
+
+test: $(DEV) ## Run the tests; ARGS are passed to pytest
+	$(BIN)/pytest $(ARGS)
+
+check: $(DEV) ## Check style, types and the direction of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+settings: $(DEV) ## Write docs/settings.md from the code
+	$(BIN)/python -m streams.command_line.reference > docs/settings.md
+
+lock: $(DEV) ## Bring requirements.lock in line with pyproject.toml; ARGS=--upgrade renews it all
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements.lock $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("terec needs Python 3.11 or later: name one with make PYTHON=...")'
+	$(PYTHON) -m venv $(VENV)
+
+$(LOCAL): pyproject.toml requirements.lock | $(BIN)/pip
+	@echo "Installing terec into $(VENV), which takes a minute the first time."
+	@$(INSTALL) '.[local]'
+	@touch $@
+
+$(DEV): pyproject.toml requirements.lock | $(BIN)/pip
+	@echo "Installing terec and its development tools into $(VENV)."
+	@$(INSTALL) '.[local,baselines,dev]'
+	@touch $@ $(LOCAL)
