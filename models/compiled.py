@@ -1,19 +1,30 @@
-"""The two ways in which a function is compiled."""
+"""The two ways in which a function is compiled, and a cache of the result that cannot go stale."""
 
+import hashlib
+import inspect
+import re
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+Record = Any
+"""An element of a structured array. Kernels get it as one pointer, and its fields as attributes."""
+
 # Every fast-math freedom except assuming that there are no infinities: a log count of nothing is -inf.
 _OPTIONS = {
     "cache": True,
     "nogil": True,
     "error_model": "numpy",
+    "no_cfunc_wrapper": True,
     "fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"},
 }
+_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from (models[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
@@ -21,9 +32,32 @@ def kernel(function: Function) -> Function:
 
     It runs without reference counting, so passing a NamedTuple of arrays costs no atomic operations.
     """
-    return cast(Function, numba.njit(_nrt=False, **_OPTIONS)(function))
+    return _compile(function, _nrt=False)
 
 
 def allocating_kernel(function: Function) -> Function:
     """Compile a function that makes or returns arrays."""
-    return cast(Function, numba.njit(_nrt=True, **_OPTIONS)(function))
+    return _compile(function, _nrt=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+    # numba only looks at the function's own file, but callees and constants are compiled into it.
+    dispatcher._cache._cache_file._source_stamp = _digest_with_imports(Path(inspect.getfile(function)))
+    # numba would compile a callee again for each constant that it is called with.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: resolve(tuple(map(numba.types.unliteral, types)), named)
+    return cast(Function, dispatcher)
+
+
+@cache
+def _digest_with_imports(source: Path) -> bytes:
+    """A digest of a module and of every module of this package that it imports, directly or not."""
+    text = source.read_text(encoding="utf-8")
+    digest = hashlib.sha256(text.encode())
+    for module, names in _IMPORT.findall(text):
+        base = _ROOT.joinpath(*module.split("."))
+        for path in [base, *(base / name for name in re.findall(r"\w+", names) if base.is_dir())]:
+            if path.with_suffix(".py").is_file():
+                digest.update(_digest_with_imports(path.with_suffix(".py")))
+    return digest.digest()
