@@ -5,6 +5,7 @@ without regard to transactions.
 """
 
 import asyncio
+import logging
 import sys
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
@@ -23,6 +24,10 @@ from streams.adapter.consumer import close_consumer
 from streams.adapter.feed import Feed, Fetch
 
 
+# A subclass of one of Faust's services would otherwise log its chatter under our name.
+_FAUST_LOG = logging.getLogger("faust")
+
+
 class Delivery(NamedTuple):
     """The value of each event that an agent gets: fetches from one topic."""
 
@@ -31,6 +36,7 @@ class Delivery(NamedTuple):
 
 
 class BatchApp(faust.App):
+    logger = _FAUST_LOG
     feed: Feed | None = None
 
     class BootStrategy(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
@@ -63,7 +69,7 @@ class BatchApp(faust.App):
         return cast(Exception, self.crash_reason)
 
     async def leave_group(self) -> None:
-        """In place of Faust's `stop`, which hangs when the broker is down."""
+        """Leave at once, so that the others need not wait for Faust's many services to stop."""
         self._stopped.set()
         with suppress(ConsumerNotStarted):
             await close_consumer(self._client)
@@ -89,6 +95,8 @@ class _Unthreaded(driver.AIOKafkaConsumerThread):
 
     A second thread would only compete for the GIL, and would keep a hung worker in the group.
     """
+
+    logger = _FAUST_LOG
 
     async def start(self) -> None:
         self._consumer = consumer = self._create_consumer(self.parent_loop)
@@ -119,6 +127,8 @@ class _Unthreaded(driver.AIOKafkaConsumerThread):
 
 
 class _Consumer(driver.Consumer):
+    logger = _FAUST_LOG
+
     def _new_consumer_thread(self) -> driver.AIOKafkaConsumerThread:
         return _Unthreaded(self, loop=self.loop, beacon=self.beacon)
 
@@ -155,6 +165,8 @@ class _Transport(driver.Transport):
 
 class _Tables(TableManager):
     """Faust's table manager without its recovery: `streams.state.changelog` restores the table."""
+
+    logger = _FAUST_LOG
 
     async def on_start(self) -> None:
         pass
