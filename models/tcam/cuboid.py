@@ -48,6 +48,11 @@ class Cells(NamedTuple):
     def take(self, rows: np.ndarray) -> "Cells":
         return Cells(*(column[rows] for column in self))
 
+    def are_rated(self) -> np.ndarray:
+        """A mixture cannot learn from a rating of zero or less."""
+        rated: np.ndarray = (self.rating > 0) & np.isfinite(self.rating)
+        return rated
+
     def merged(self) -> "Cells":
         cell, firsts = number(scramble(scramble(self.user) + self.interval.view(np.uint64)) + self.item)
         uses = np.bincount(cell, self.uses)
@@ -56,7 +61,7 @@ class Cells(NamedTuple):
 
     def scores(self) -> np.ndarray:
         """C[u, t, v]: uses times rating. The median rating counts 1, so that priors suit any scale."""
-        ratings = np.minimum(self.rating, MOST_RATING * (usual := np.median(self.rating))) / usual
+        ratings = np.minimum(self.rating / np.median(self.rating.astype(np.float64)), MOST_RATING)
         scores: np.ndarray = np.minimum(self.uses, MOST_REPEATS) * ratings
         return scores
 

@@ -99,6 +99,7 @@ class Fit:
             context_ratio=np.zeros_like(cuboid.score),
         )
         self.item_contexts = ItemContexts(cuboid, self.terms.item_prior) if item_based else None
+        self.learns_context = True
         self._user_scores = np.bincount(cuboid.user, cuboid.score)
         self._item_ranges = _even_ranges(cuboid.item_starts, settings.fit_threads)
 
@@ -139,10 +140,10 @@ class Fit:
 
     def _maximise(self, learn_topics: bool, each: Map) -> None:
         self.interest.maximise(learn_topics, each)
-        if self.item_contexts:
-            self.item_contexts.maximise(self.terms.context_ratio * self.terms.item_context)
-        else:
+        if not self.item_contexts:
             self.context.maximise(learn_topics, each)
+        elif self.learns_context:
+            self.item_contexts.maximise(self.terms.context_ratio * self.terms.item_context)
         # Eq. 11
         strength, usual = self.settings.mixing_prior, self.settings.usual_mixing
         mixing = (self.interest.side.mass + strength * usual) / (self._user_scores + strength)

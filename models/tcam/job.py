@@ -26,6 +26,8 @@ class RefitJob:
     previous: Themes = NO_THEMES
     audience: Audience | None = None
     """The worker's own counts for these cells."""
+    fixed_context: bool = False
+    """Keeps ITCAM's context at the items' plain shares of each interval, as the baselines UT and TT do."""
 
     def run(self) -> Themes:
         if not self.cells.size:
@@ -37,6 +39,7 @@ class RefitJob:
     def fit(self) -> Fit:
         """All the parameters, including each user's."""
         fit = Fit(self._cuboid(), self.variant.item_based, self.settings)
+        fit.learns_context = not self.fixed_context
         random = np.random.default_rng([self.seed, self.cells.size])
         if self.warm:
             start_warm(fit, self.previous, random)

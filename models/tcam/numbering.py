@@ -12,13 +12,13 @@ def number(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     bits = (2 * len(keys) + 1).bit_length()
     numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
     table = np.full(1 << bits, -1, np.int32)
-    count = _number(np.ascontiguousarray(keys).view(np.uint64), table, 64 - bits, numbers, firsts)
+    count = _number(np.ascontiguousarray(keys, np.uint64), table, 64 - bits, numbers, firsts)
     return numbers, firsts[:count]
 
 
 def positions(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Where each key is among distinct others, or -1."""
-    numbers = number(np.concatenate([among, keys]))[0][len(among) :]
+    numbers = number(np.concatenate([among, keys], dtype=np.uint64, casting="unsafe"))[0][len(among) :]
     return np.where(numbers < len(among), numbers, -1)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from models.durations import Seconds
+from models.ranges import check_ranges
 
 MOST_THEMES = 1000
 MOST_INTERVALS = 10_000
@@ -56,19 +57,15 @@ class TcamSettings:
     """The power to which w-itcam and w-ttcam raise their item weights; 1 is the paper's."""
     mixing_prior: float = 10.0
     """How many events it takes for a user's own λ to count as much as the usual one."""
-    usual_mixing: float = 0.3
+    usual_mixing: float = 0.2
     """The λ of a user of whom nothing is known: how much interests, not the times, choose their items."""
-    mixture_prior: float = 1.0
+    mixture_prior: float = 10.0
     """Imagined events, spread evenly over the themes, that smooth each user's and interval's mixture."""
-    theme_prior: float = 10.0
+    theme_prior: float = 5.0
     """Imagined events, spread over the items by popularity, that smooth each theme."""
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
-            value = getattr(self, name)
-            if not (least <= value <= most and math.isfinite(value)):
-                allowed = f"at least {least:,}" if most == math.inf else f"between {least:,} and {most:,}"
-                raise ValueError(f"--{name.replace('_', '-')} must be {allowed}, not {value}.")
+        check_ranges(self, _RANGES)
 
 
 _RANGES: dict[str, tuple[float, float]] = {

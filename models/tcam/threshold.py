@@ -65,4 +65,4 @@ def offer(slots: np.ndarray, scores: np.ndarray, count: np.int64, slot: int, sco
         at -= 1
     if at < len(slots):
         slots[at], scores[at] = slot, score
-    return np.int64(min(count + 1, len(slots)))
+    return count + 1 if count < len(slots) else count

@@ -34,7 +34,7 @@ def audience_within(cells: Cells) -> Audience:
 
 def larger_audience(first: Audience, second: Audience) -> Audience:
     """A worker's counts cover users whom the window left out, and the window items which they dropped."""
-    return Audience(*map(np.maximum, first, second))
+    return Audience._make(np.maximum(*pair) for pair in zip(first, second, strict=True))  # type: ignore[call-overload]
 
 
 def item_weights(audience: Audience) -> np.ndarray:
@@ -50,4 +50,5 @@ def item_weights(audience: Audience) -> np.ndarray:
 def _users_sharing(groups: np.ndarray, users: np.ndarray) -> np.ndarray:
     group, _ = number(groups)
     _, visits = number(scramble(users) + group.astype(np.uint64))
-    return np.bincount(group[visits])[group]
+    counts: np.ndarray = np.bincount(group[visits])[group]
+    return counts

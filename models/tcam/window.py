@@ -52,7 +52,7 @@ class Window:
 
     def _tidy(self) -> None:
         cells = Cells.concatenate([self._cells, *self._arrivals])
-        cells = _keep(cells, (cells.rating > 0) & np.isfinite(cells.rating) & ~self._is_forgotten(cells.user))
+        cells = _keep(cells, cells.are_rated() & ~self._is_forgotten(cells.user))
         cells = _latest_intervals(cells.merged(), self._settings.window)
         self._cells = self._sample(cells)
         self._arrivals, self._arrived, self._forgotten = [], 0, {}
@@ -81,7 +81,8 @@ class Window:
 
 def _lots(users: np.ndarray) -> np.ndarray:
     """A fixed draw from 0 to 1 for each user, the same in every worker."""
-    return scramble(users) / 2.0**64
+    lots: np.ndarray = scramble(users) / 2.0**64
+    return lots
 
 
 def _keep(cells: Cells, wanted: np.ndarray) -> Cells:
