@@ -41,14 +41,15 @@ async def write(writer, topic, partitions, records, partitioner=by_key):
         await writer.send(topic, partition, its_records)
 
 
-def produce(cluster, records, topic=None, partitioner=by_key):
+def produce(cluster, records, topic=None, partitioner=by_key, transactional=False):
     """Send (key, value) records to a topic that exists, by default the events topic."""
     topic = topic or Topics(cluster.app_id).events
 
     async def send():
-        async with open_log(cluster) as log, open_writer(cluster) as writer:
+        name = f"{cluster.app_id}.test" if transactional else None
+        async with open_log(cluster) as log, open_writer(cluster, name, timeout_seconds=600) as writer:
             await write(writer, topic, len(await log.partitions(topic)), records, partitioner)
-            await writer.flush()
+            await (writer.commit() if transactional else writer.flush())
 
     asyncio.run(send())
 

@@ -86,7 +86,7 @@ class Merge:
         if not ready or not all(unfinished):
             return None
         # What an unfinished lane has yet to fetch may be earlier than anything past its last post.
-        counts = _earliest([lane.order for lane in ready.values()], [lane.order[-1] for lane in unfinished])
+        counts = earliest([lane.order for lane in ready.values()], [lane.order[-1] for lane in unfinished])
         taken = {
             partition: lane.take(count)
             for (partition, lane), count in zip(ready.items(), counts, strict=True)
@@ -129,7 +129,7 @@ def rising_times(times: np.ndarray) -> np.ndarray:
     return np.minimum.accumulate(smoothed[::-1])[::-1]
 
 
-def _earliest(orders: list[np.ndarray], horizons: list[int]) -> list[int]:
+def earliest(orders: list[np.ndarray], horizons: list[int]) -> list[int]:
     """How many posts of each lane make up the earliest round that goes past no horizon."""
     if sum(map(len, orders)) > ROUND_POSTS:
         horizons = [*horizons, np.partition(np.concatenate(orders), ROUND_POSTS - 1)[ROUND_POSTS - 1]]

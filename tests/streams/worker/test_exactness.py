@@ -1,0 +1,77 @@
+"""Every event counts once, however it arrives and whatever happens to the worker."""
+
+import random
+import shutil
+from collections import Counter
+
+import pytest
+from kafka import TopicPartition
+from kafka.structs import OffsetAndMetadata
+
+from models.planted import plant
+from streams.cluster import clients
+from streams.cluster.topics import Topics, ensure_events_topic
+from tests.running import eventually
+from tests.traffic import by_key, events_of, last_lists, produce, published_events, record_of, records_of
+
+EVENTS = events_of(plant(posts=60_000, users=400, text=False).posts)
+RECORDS = list(map(record_of, EVENTS))
+
+
+def expect(cluster, worker, events):
+    users = Counter(user for user, _, _ in events)
+    worker.wait_until(lambda: sum(published_events(cluster).values()) >= len(events))
+    assert published_events(cluster) == users
+    for item, count in Counter(item for _, item, _ in events).most_common(3):
+        assert worker.get(f"/api/v1/items/{item}")["events"] == count
+    assert worker.get(f"/api/v1/users/{events[0][0]}")["events"] == users[events[0][0]]
+
+
+def anywhere(key, partitions, choose=random.Random(0).randrange):  # noqa: B008
+    return choose(partitions)
+
+
+def test_counts_survive_a_kill_a_lost_disk_and_a_replay(cluster, start_worker):
+    third, topics = len(RECORDS) // 3, Topics(cluster.app_id)
+    ensure_events_topic(cluster)
+    produce(cluster, [(None, value) for _, value in RECORDS[:third]], partitioner=anywhere)
+    worker = start_worker(cluster)
+    worker.wait_until(lambda: records_of(cluster, topics.recommendations))
+    produce(cluster, RECORDS[third : 2 * third], partitioner=by_key)
+    worker.kill()
+    worker.start()
+    expect(cluster, worker, EVENTS[: 2 * third])
+    before = last_lists(cluster)
+
+    assert worker.stop() == 0
+    shutil.rmtree(worker.data_dir)
+    with clients.admin(cluster) as admin:
+        rewound = {TopicPartition(topics.events, number): OffsetAndMetadata(0, "", -1) for number in range(6)}
+        admin.alter_group_offsets(cluster.app_id, rewound)
+    produce(cluster, RECORDS[2 * third :])
+    worker.start()
+    expect(cluster, worker, EVENTS)
+    after = last_lists(cluster)
+    assert all(after[user]["version"] > made["version"] for user, made in before.items() if after[user] != made)
+
+    assert worker.stop() == 0
+    worker.start()
+    assert worker.metric("terec_restored_records_total") == 0
+    expect(cluster, worker, EVENTS)
+
+
+@pytest.mark.parametrize("model", ["terec", "ttcam", "trending"])
+def test_each_model_makes_the_lists_from_a_topic_with_one_partition(cluster, start_worker, model):
+    with clients.admin(cluster) as admin:
+        admin.create_topics({Topics(cluster.app_id).events: {"num_partitions": 1, "replication_factor": 1}})
+    worker = start_worker(cluster, "--model", model)
+    produce(cluster, RECORDS[:5000])
+    if model == "ttcam":
+        worker.wait_until(lambda: worker.metric("terec_refits_total"))
+    produce(cluster, RECORDS[5000:6000])
+    expect(cluster, worker, EVENTS[:6000])
+    made = last_lists(cluster)[EVENTS[5999][0]]
+    assert (made["model"], len(made["items"])) == (model, 10)
+    trending = eventually(lambda: records_of(cluster, Topics(cluster.app_id).trending))[-1]
+    assert trending.key == b"trending"
+    assert b'"reason"' in trending.value
