@@ -73,9 +73,13 @@ def main(data: Path) -> None:
             cluster = rig.new_cluster()
             with rig.workers(cluster) as [worker]:
                 delays = asyncio.run(measure(cluster, workload[0][: int(rate * 20)], rate))
-                figures = (f"{name} {np.median(ms):.0f} / {np.percentile(ms, 99):.0f}" for name, ms in delays.items())
+                figures = (
+                    f"{name} {np.median(ms):.0f} / {np.percentile(ms, 99):.0f}" for name, ms in delays.items()
+                )
                 refits = status(worker)["refits"]
-            print(f"{rate:,.0f} events/s, {refits} refits, median / p99 in ms: {', '.join(figures)}", flush=True)
+            print(
+                f"{rate:,.0f} events/s, {refits} refits, median / p99 in ms: {', '.join(figures)}", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -20,7 +20,10 @@ def failover(rig: Rig, users: int) -> None:
             victim.process.send_signal(fault)
             victim.process.wait()
             eventually(lambda: not status(witness)["unserved_shards"])
-            print(f"{users:,} users, served again after {fault.name}: {time.perf_counter() - started:.1f} s", flush=True)
+            print(
+                f"{users:,} users, served again after {fault.name}: {time.perf_counter() - started:.1f} s",
+                flush=True,
+            )
 
 
 def restart(rig: Rig, users: int) -> None:
@@ -32,8 +35,12 @@ def restart(rig: Rig, users: int) -> None:
         worker.stop()
         shutil.rmtree(worker.data_dir)
         seconds = _timed(worker.start)
-        records, restoring = map(worker.metric, ("terec_restored_records_total", "terec_restore_duration_seconds_sum"))
-        print(f"{users:,} users, ready from Kafka alone: {seconds:.1f} s, at {records / restoring:,.0f} records/s")
+        records, restoring = map(
+            worker.metric, ("terec_restored_records_total", "terec_restore_duration_seconds_sum")
+        )
+        print(
+            f"{users:,} users, ready from Kafka alone: {seconds:.1f} s, at {records / restoring:,.0f} records/s"
+        )
 
 
 def _timed(action: Callable[[], object]) -> float:

@@ -66,7 +66,9 @@ class Rig:
             return sum(end for _, end in bounds_of(cluster, Topics(cluster.app_id).recommendations).values())
 
         with (self.folder / "plain.log").open("ab") as log:
-            app = Child([sys.executable, Path(__file__).with_name("plain_faust.py"), "worker"], log, variables)
+            app = Child(
+                [sys.executable, Path(__file__).with_name("plain_faust.py"), "worker"], log, variables
+            )
         try:
             eventually(lambda: lists() > 2000)
             before, started = lists(), time.perf_counter()

@@ -16,7 +16,13 @@ _OUTAGE_SECONDS = 90
 def newcomers(first: int, count: int) -> list[tuple[bytes, bytes]]:
     """Each event has a new user, and every other one a new item."""
     return [
-        record_of((f"user{number}", f"new{number}" if number % 2 else f"tag{number % 1000}", 1_600_000_000 + number // 10))
+        record_of(
+            (
+                f"user{number}",
+                f"new{number}" if number % 2 else f"tag{number % 1000}",
+                1_600_000_000 + number // 10,
+            )
+        )
         for number in range(first, first + count)
     ]
 
@@ -37,7 +43,10 @@ def main(users: int) -> None:
         rig.broker.process.send_signal(signal.SIGSTOP)
         for second in range(0, _OUTAGE_SECONDS + 1, 30):
             time.sleep(30 if second else 1)
-            print(f"broker frozen amid a backlog for {second} s: {megabytes(process):.0f} MB resident", flush=True)
+            print(
+                f"broker frozen amid a backlog for {second} s: {megabytes(process):.0f} MB resident",
+                flush=True,
+            )
         rig.broker.process.send_signal(signal.SIGCONT)
         worker.wait_until(lambda: worker.get(f"/api/v1/users/user{users + STEP - 1}"))
         print(f"caught up: {megabytes(process):.0f} MB resident")

@@ -12,7 +12,9 @@ def main(data: Path) -> None:
         "congress-timelines": lambda: workloads.real_events(data),
         "congress-2020-text, 5 times": lambda: workloads.real_posts(data),
         "generated, 5 million events, 500 users": lambda: workloads.generated(5_000_000, users=500),
-        "generated, 2 million events, a million users": lambda: workloads.generated(2_000_000, users=1_000_000),
+        "generated, 2 million events, a million users": lambda: workloads.generated(
+            2_000_000, users=1_000_000
+        ),
     }
     with open_rig() as rig:
         # The broker's first minutes go into compiling itself.

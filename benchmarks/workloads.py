@@ -39,5 +39,7 @@ def generated(events: int, users: int, items: int = 20_000, days: float = 30) ->
     posts = plant(int(events / 1.3), users=1000, items=items, days=days, text=False).posts
     rows = events_of(posts)[:events]
     authors = np.random.default_rng(0).permutation(len(rows)) % users
-    records = [record_of((f"user{who}", item, at)) for who, (_, item, at) in zip(authors.tolist(), rows, strict=True)]
+    records = [
+        record_of((f"user{who}", item, at)) for who, (_, item, at) in zip(authors.tolist(), rows, strict=True)
+    ]
     return records, len(records)

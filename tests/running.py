@@ -108,3 +108,8 @@ class Worker(Running):
         """The JSON answer, or None unless the status is 200."""
         status, body = fetch(self.url + path)
         return json.loads(body) if status == 200 else None
+
+    def metric(self, name):
+        """The value of a sample, named as in /metrics with its labels, or None."""
+        samples = (line.rpartition(" ") for line in fetch(f"{self.url}/metrics")[1].splitlines())
+        return next((float(value) for sample, _, value in samples if sample == name), None)

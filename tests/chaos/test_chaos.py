@@ -17,7 +17,9 @@ def test_the_verifier_notices_an_event_that_is_lost_doubled_or_moved():
     assert differences(EVENTS[::-1]) == []
     assert "users ann: sent 2, found 1" in differences(EVENTS[1:])
     assert "items rust: sent 1, found 2" in differences([*EVENTS, EVENTS[2]])
-    assert "intervals ('rust', 100): sent (1, 1), found None" in differences([*EVENTS[:2], ("ann", "rust", 50)])
+    assert "intervals ('rust', 100): sent (1, 1), found None" in differences(
+        [*EVENTS[:2], ("ann", "rust", 50)]
+    )
 
 
 def test_the_verifier_notices_an_older_list_after_a_newer():

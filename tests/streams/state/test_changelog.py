@@ -22,7 +22,9 @@ def changelog(cluster, tmp_path):
     async def restore(rows, *changes, deletions=0, commit=True, topic_id="first"):
         async with open_writer(cluster, "owner-" + topic) as writer:
             if changes:
-                await writer.send(topic, 0, [*changes, (CHECKPOINT_KEY, pack(Checkpoint(deletions=deletions)))])
+                await writer.send(
+                    topic, 0, [*changes, (CHECKPOINT_KEY, pack(Checkpoint(deletions=deletions)))]
+                )
             await (writer.commit() if commit else writer.flush())
         async with open_writer(cluster, "owner-" + topic), open_log(cluster) as log:
             return (await restore_rows(log, rows, TopicPartition(topic, 0), topic_id))[1]

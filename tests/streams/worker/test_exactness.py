@@ -52,7 +52,9 @@ def test_counts_survive_a_kill_a_lost_disk_and_a_replay(cluster, start_worker):
     worker.start()
     expect(cluster, worker, EVENTS)
     after = last_lists(cluster)
-    assert all(after[user]["version"] > made["version"] for user, made in before.items() if after[user] != made)
+    assert all(
+        after[user]["version"] > made["version"] for user, made in before.items() if after[user] != made
+    )
 
     assert worker.stop() == 0
     worker.start()
