@@ -25,7 +25,7 @@ class FreshList(UserList):
 class Receipt(Struct):
     """Kafka has the events. `skipped` of them hold nothing to learn, such as a post without hashtags.
 
-    If they are `learned`, every later request reflects them. If not, they will be, and must not be sent again.
+    If they are `learned`, every later request reflects them. If not, they will be: do not send them again.
     """
 
     accepted: int
@@ -35,6 +35,12 @@ class Receipt(Struct):
     @property
     def http_status(self) -> int:
         return 200 if self.learned else 202
+
+
+class ActiveUsers(Struct):
+    """Some of the users who have posted lately, the latest first."""
+
+    users: list[str]
 
 
 class Blocked(Struct):

@@ -2,7 +2,7 @@
 
 from models.views import ItemView, ThemesView, Trends, UserView
 from streams.web import events, lists, requests, status, views, waiting
-from streams.web.answers import Blocked, ClusterStatus, FreshList, Receipt
+from streams.web.answers import ActiveUsers, Blocked, ClusterStatus, FreshList, Receipt
 from streams.web.guard import Role
 from streams.web.operations import Operation
 from streams.worker.status import WorkerStatus
@@ -19,6 +19,7 @@ PUBLIC = (
               body=requests.ListRequest),
     Operation("POST", "/api/v1/events", Role.SERVING, events.post_events, Receipt,
               parameters=requests.EventsParameters, body=requests.Events, other_statuses=_WRITE),
+    Operation("GET", "/api/v1/users", Role.ADMIN, views.get_active_users, ActiveUsers),
     Operation("GET", _USER, Role.ADMIN, views.get_user, UserView,
               parameters=requests.UserParameters, other_statuses=_UNKNOWN),
     Operation("DELETE", _USER, Role.ADMIN, events.forget_user, Receipt,

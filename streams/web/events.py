@@ -6,13 +6,13 @@ import msgspec
 import numpy as np
 
 from models.posts import Action
+from streams.cluster.connection import UnreachableError
 from streams.web.answers import Receipt
 from streams.web.calls import Call
 from streams.web.errors import ApiError, unavailable
 from streams.web.guard import Role
 from streams.web.requests import Event, EventsParameters, UserParameters
 from streams.web.waiting import Position, until_learned
-from streams.cluster.connection import UnreachableError
 
 SERVING_ACTIONS = (Action.USE, Action.HIDE, Action.UNHIDE)
 

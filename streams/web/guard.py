@@ -61,7 +61,7 @@ class Guard:
         return Role.ANYONE
 
     def _refuse_other_hosts(self, request: web.Request) -> None:
-        """A site that points its own name at 127.0.0.1 is same-origin to the browser; its name gives it away."""
+        """A site that points its name at 127.0.0.1 passes for this one, but for that name."""
         try:
             host = urlsplit(f"//{request.host}").hostname or ""
         except ValueError:

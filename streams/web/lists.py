@@ -45,7 +45,7 @@ async def own_list(call: Call, request: ListRequest) -> FreshList:
 
 
 def _for_anybody(service: Service, request: ListRequest, *, degraded: bool) -> FreshList:
-    user, query = "" if request.user is None else str(request.user), _query(service, request)
+    user, query = None if request.user is None else str(request.user), _query(service, request)
     if service.engine is not None:
         return _fresh(service.engine.recommend(None, query), user, "trending", 0, degraded=degraded)
     if service.last_trending is None:
@@ -68,6 +68,6 @@ def _query(service: Service, request: ListRequest) -> Query:
     return Query(request.k, request.model, words, prefix, exclude, request.new)
 
 
-def _fresh(lists: Lists, user: str, model: str, version: int, *, degraded: bool) -> FreshList:
+def _fresh(lists: Lists, user: str | None, model: str, version: int, *, degraded: bool) -> FreshList:
     (made,) = user_lists(lists, model, version)
-    return FreshList(**msgspec.structs.asdict(made) | {"user": user}, degraded=degraded)
+    return FreshList(user, version, made.time, made.events, model, made.items, degraded)

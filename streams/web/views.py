@@ -2,7 +2,7 @@
 
 from models.views import ItemView, ThemesView, Trends, UserView
 from streams.reading.items import matching_form
-from streams.web.answers import Blocked
+from streams.web.answers import ActiveUsers, Blocked
 from streams.web.calls import Call
 from streams.web.errors import ApiError, unavailable
 from streams.web.peers import NoAnswerError
@@ -10,6 +10,12 @@ from streams.web.requests import ItemParameters, TrendingParameters, UserParamet
 
 DEADLINE = 3.0
 """Longer than a list's, because there is no lesser answer to fall back on."""
+ACTIVE_USERS = 50
+
+
+async def get_active_users(call: Call) -> ActiveUsers:
+    """A sample of recently active users, from the shards of the worker that is asked."""
+    return ActiveUsers(call.engine.active_users(ACTIVE_USERS))
 
 
 async def get_user(call: Call, parameters: UserParameters) -> UserView:

@@ -1,0 +1,1 @@
+"""A package, so that its workers stop when its tests are done."""
