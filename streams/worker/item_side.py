@@ -75,7 +75,8 @@ class ItemSide:
         if update.number > expected:
             raise await self._missing_update(shard)
         if update.number == expected:
-            self.engine.add_item_update(update.content)
+            if update.content:
+                self.engine.add_item_update(update.content)
             self.advance(shard, Cursor(update.number, offset + 1, update.marks), len(update.content))
             self._context.progress.announce()
             if len(value) > 10_000:

@@ -64,7 +64,9 @@ class Service:
 
     def peer_urls(self) -> list[str]:
         """The other workers."""
-        return sorted(shard_owners(self._app, self._context.topics.shards).keys() - {self._context.monitor.url})
+        return sorted(
+            shard_owners(self._app, self._context.topics.shards).keys() - {self._context.monitor.url}
+        )
 
     async def submit(self, records: list[tuple[bytes, bytes]]) -> list[tuple[int, int]]:
         """Write (key, value) records to the events topic, and return the partition and offset of each."""
@@ -83,10 +85,7 @@ class Service:
             ) from error
 
     async def learned(self, shard: int, partition: int, offset: int, seconds: float) -> bool:
-        """Wait until that record of the events topic has reached the engine here, through that shard.
-
-        On a worker that does not own the shard, only a record that changes the item side ever does.
-        """
+        """Wait until that record of the events topic has reached the engine here, through that shard."""
 
         def reached() -> bool:
             tenure = self._supervisor.tenure

@@ -70,9 +70,7 @@ class Shard:
             return None
 
         # 1. The lists are already in the transaction. Add what other workers need, the rows, and our place.
-        updates = [
-            ItemUpdate(state.updates + n, state.marks, it) for n, it in enumerate(changes.item_updates, 1)
-        ]
+        updates = self._numbered(changes.item_updates)
         state.updates += len(updates)
         state.deletions += sum(value is None for _, value in changes.rows)
         rows = [*changes.rows, (CHECKPOINT_KEY, pack(state))]
@@ -89,6 +87,16 @@ class Shard:
         progress = Progress(self._context.topic_ids[topics.changelog], await rows_sent.end(), state.deletions)
         self._context.rows.write(self.number, rows, progress)
         return Cursor(state.updates, await updates_sent.end(), self.committed.marks) if updates else None
+
+    def _numbered(self, contents: list[bytes]) -> list[ItemUpdate]:
+        """Requests on other workers wait for the marks, so those go out even with nothing else."""
+        marks, known = self.state.marks, self.committed.marks if self.committed else {}
+        contents = contents or [b""] * (marks != known)
+        last = self.state.updates + len(contents)
+        return [
+            ItemUpdate(number, marks if number == last else known, content)
+            for number, content in enumerate(contents, self.state.updates + 1)
+        ]
 
     def _versioned(self, made: UserList) -> bytes:
         made.version = self.state.version = self.state.version + 1
