@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, cast
 
 import faust
 from aiokafka import AIOKafkaConsumer
+from faust.app.base import BootStrategy as FaustBootStrategy
 from faust.exceptions import ConsumerNotStarted
 from faust.tables import TableManager
 from faust.transport.drivers import aiokafka as driver
@@ -39,7 +40,7 @@ class BatchApp(faust.App):
     logger = _FAUST_LOG
     feed: Feed | None = None
 
-    class BootStrategy(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
+    class BootStrategy(FaustBootStrategy):
         # Faust's producer only logs a failed send; we use `Writer`.
         enable_kafka_producer = False
         enable_web = False
@@ -113,8 +114,8 @@ class _Unthreaded(driver.AIOKafkaConsumerThread):
     async def stop(self) -> None:
         """`BatchApp.leave_group` closes the consumer."""
 
-    async def call_thread(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        return await maybe_async(function(*args, **kwargs))
+    async def call_thread(self, fun: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        return await maybe_async(fun(*args, **kwargs))
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
         await self.consumer.on_partitions_revoked(revoked)

@@ -1,7 +1,7 @@
 """Bulk access to a Faust table, whose own interface takes one key at a time, inside an agent."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import rocksdict
 from faust.stores.rocksdb import RocksDBOptions
@@ -12,7 +12,7 @@ class TablePartitions:
     """The table's RocksDB databases, one for each partition."""
 
     def __init__(self, table: TableT[bytes, bytes], options: rocksdict.Options) -> None:
-        self._store: Any = table.data  # type: ignore[attr-defined]
+        self._store = cast(Any, table).data
         self._store.rocksdb_options = _FixedOptions(options)
 
     def path(self, partition: int) -> Path:

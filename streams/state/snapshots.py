@@ -85,4 +85,4 @@ def compress(value: object) -> bytes:
 
 
 def expand(content: bytes, kind: type[Value]) -> Value:
-    return unpack(memoryview(cramjam.zstd.decompress(content)), kind)  # type: ignore[arg-type]
+    return unpack(memoryview(cramjam.zstd.decompress(content)), kind)

@@ -2,10 +2,11 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import faust
 from aiokafka import TopicPartition
+from faust.assignor import PartitionAssignor
 from faust.types import TP, StreamT, TableT
 from mode import CrashingSupervisor
 
@@ -65,10 +66,10 @@ def add_agents(app: BatchApp, context: Context, supervisor: Supervisor) -> None:
         supervisor.take_up({TopicPartition(*partition) for partition in partitions})
 
     app.on_partitions_revoked.connect(revoked)
-    app.on_partitions_assigned.connect(assigned)
+    app.on_partitions_assigned.connect(assigned)  # type: ignore[arg-type]
 
 
 def shard_owners(app: BatchApp, topic: str) -> dict[str, list[int]]:
     """Each worker's shards, by its URL, as of the last rebalance."""
-    workers = app.assignor.external_topics_metadata()
+    workers = cast(PartitionAssignor, app.assignor).external_topics_metadata()
     return {url.rstrip("/"): partitions.get(topic, []) for url, partitions in workers.items()}

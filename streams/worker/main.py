@@ -5,8 +5,10 @@ import gc
 import logging
 import signal
 from pathlib import Path
+from typing import Any
 
 import uvloop
+from yarl import URL
 from models.warm_up import warm_up
 
 from streams.adapter.app import BatchApp
@@ -45,7 +47,7 @@ async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> N
     add_agents(app, context, supervisor)
     service = Service(context, app, supervisor)
     web = await server.start(service, settings.web)
-    app.conf.canonical_url = context.monitor.url = web.url
+    context.monitor.url, app.conf.canonical_url = web.url, URL(web.url)
     logger.info("Listening on %s.", web.url)
     try:
         await _compile(settings)
@@ -81,8 +83,8 @@ async def _serve(app: BatchApp, supervisor: Supervisor, service: Service) -> Non
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     faust = asyncio.create_task(app.run_until_crashed())
-    stopping = asyncio.create_task(stop.wait())
-    await asyncio.wait([faust, stopping, supervisor.fatal], return_when=asyncio.FIRST_COMPLETED)
+    endings: list[asyncio.Future[Any]] = [asyncio.create_task(stop.wait()), faust, supervisor.fatal]
+    await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
     await supervisor.hand_over(last_worker=not service.peer_urls())
     await app.leave_group()
     if supervisor.fatal.done():

@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.process import BaseProcess
 from typing import cast
 
-from models.tcam.refits import RefitJob
+from models.tcam.job import RefitJob
 from models.tcam.themes import Themes
 
 from streams.state.snapshots import compress, expand

@@ -25,12 +25,13 @@ class Rejects:
         self._runs: dict[str, deque[Rejection]] = defaultdict(lambda: deque(maxlen=100))
 
     def add(self, fetch: Fetch, reading: Reading) -> None:
+        topic, partition = fetch.partition
         self._context.monitor.skipped(reading.skipped)
         for rejection in reading.rejected:
             record = fetch.records[rejection.index]
-            reject = Reject(time.time(), rejection.reason, rejection.detail, *fetch.partition, record.offset)
+            reject = Reject(time.time(), rejection.reason, rejection.detail, topic, partition, record.offset)
             self._unsent.append((record, reject))
-        self._diagnose(fetch.partition.topic, reading)
+        self._diagnose(topic, reading)
 
     async def send(self, writer: Writer) -> None:
         unsent, self._unsent = self._unsent, []
