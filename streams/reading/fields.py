@@ -2,35 +2,45 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from models.posts import Action
-from streams.reading.events import ACTIONS, Event
+from streams.reading.events import ACTIONS
 from streams.reading.rejections import Reason, UnusableError, quoted
 from streams.reading.settings import ReadingSettings
 
 # For each role, the usual names in order of preference, without case, spaces or punctuation.
 _USUAL_NAMES = {
     "user": "user userid useridstr uid authorid accountid customerid visitorid username screenname author",
-    "item": "item itemid hashtag tag movieid productid articleid trackid songid bookid videoid sku",
+    "item": "item itemid movieid productid articleid trackid songid bookid videoid hashtag tag sku",
     "items": "items itemids hashtags tags",
-    "time": "time timestamp createdat eventtime datetime ts timestampms unixtime created date",
+    "time": "time timestamp createdat eventtime datetime ts timestampms unixtime created date tsms",
     "text": "text fulltext tweet content body message",
     "weight": "weight",
     "id": "id postid tweetid statusid eventid",
     "id_hash": "idhash",
     "shown": "shown",
     "action": "action",
+    "visibility": "visibility",
+    "protected": "protected authorprotected userprotected",
 }
-OWN_FIELDS = frozenset(_USUAL_NAMES)
+OWN_FIELDS = frozenset(_USUAL_NAMES) - {"visibility", "protected"}
+_CHOOSABLE = ("user", "item", "time", "text", "weight")
 NO_TIME_FIELD = "none"
-_ABSENT: Any = object()
+ABSENT: Any = object()
 _PUNCTUATION = re.compile(r"[\W_]")
 
 
 def bare(name: str) -> str:
     return _PUNCTUATION.sub("", name).casefold()
+
+
+def is_own(record: object) -> bool:
+    """Whether this is in terec's own format."""
+    return (
+        type(record) is dict and record.keys() <= OWN_FIELDS and str(record.get("action") or "use") in ACTIONS
+    )
 
 
 def usual_fields(names: Iterable[str]) -> dict[str, str]:
@@ -45,8 +55,16 @@ def usual_fields(names: Iterable[str]) -> dict[str, str]:
 
 def chosen_fields(settings: ReadingSettings) -> dict[str, str]:
     """For each role that an option names a field for, that field."""
-    roles = ("user", "item", "time", "text", "weight")
-    return {role: field for role in roles if (field := getattr(settings, f"{role}_field"))}
+    return {role: field for role in _CHOOSABLE if (field := getattr(settings, f"{role}_field"))}
+
+
+def without_options(settings: ReadingSettings) -> ReadingSettings:
+    return replace(settings, where=(), **{f"{role}_field": None for role in _CHOOSABLE})  # type: ignore[arg-type]
+
+
+def displaced_by(chosen: dict[str, str]) -> set[str]:
+    """The roles whose usual names no longer count."""
+    return {"items"} if "item" in chosen else set()
 
 
 def conditions(settings: ReadingSettings) -> dict[str, set[str]]:
@@ -67,32 +85,7 @@ def missing(role: str, field: str | None, names: Iterable[str]) -> UnusableError
 
 
 def meets(record: dict[str, Any], allowed: dict[str, set[str]]) -> bool:
-    return all(_as_written(follow(record, field)) in values for field, values in allowed.items())
-
-
-def event_of(record: dict[str, Any], chosen: dict[str, str], *, actions: bool) -> Event:
-    """The event in a record of terec's own format, or of any other whose fields are usual or chosen."""
-    values = {role: record[name] for role, name in _usual_fields_of(record).items()}
-    if chosen:
-        _take_chosen(values, record, chosen)
-    items = _joined(values.get("item"), values.get("items"))
-    action = _action(values.get("action"), record, allowed=actions)
-    if "user" not in values and action not in (Action.BLOCK, Action.UNBLOCK):
-        raise missing("user", None, record)
-    if action is Action.USE and values.keys().isdisjoint(("item", "items", "text", "shown")):
-        raise missing("item", None, record)
-    get = values.get
-    return Event(
-        get("user"),
-        get("time"),
-        items,
-        get("text"),
-        get("id"),
-        get("id_hash"),
-        get("shown"),
-        get("weight"),
-        action,
-    )
+    return all(as_written(follow(record, field)) in values for field, values in allowed.items())
 
 
 def follow(value: Any, path: str) -> Any:
@@ -101,59 +94,25 @@ def follow(value: Any, path: str) -> Any:
         return value[path]
     step, _, rest = path.partition(".")
     if type(value) is list and not step.isdecimal():
-        found = [one for element in value if (one := follow(element, path)) is not _ABSENT]
-        return found if found or not value else _ABSENT
+        found = [one for element in value if (one := follow(element, path)) is not ABSENT]
+        return found if found or not value else ABSENT
     if type(value) is list:
         value = value[int(step)] if int(step) < len(value) else None
     elif value is not None:
-        value = value.get(step, _ABSENT) if type(value) is dict else _ABSENT
-    return follow(value, rest) if rest and value is not None and value is not _ABSENT else value
+        value = value.get(step, ABSENT) if type(value) is dict else ABSENT
+    return follow(value, rest) if rest and value is not None and value is not ABSENT else value
 
 
-def _take_chosen(values: dict[str, Any], record: dict[str, Any], chosen: dict[str, str]) -> None:
-    if "item" in chosen:
-        values.pop("items", None)
-    for role, field in chosen.items():
-        values[role] = None if (role, field) == ("time", NO_TIME_FIELD) else follow(record, field)
-        if values[role] is _ABSENT:
-            raise missing(role, field, _paths(record))
+def as_written(value: object) -> str:
+    """A value as one would type it after --where."""
+    if type(value) is float and value % 1 == 0:
+        value = int(value)
+    return "null" if value is None else str(value).lower() if type(value) is bool else str(value)
 
 
-def _paths(record: dict[str, Any]) -> list[str]:
-    """The record's fields, and those one level down."""
-    return [
-        path
-        for name, value in record.items()
-        for path in ([f"{name}.{inner}" for inner in value] if type(value) is dict else [name])
-    ]
-
-
-def _usual_fields_of(record: dict[str, Any]) -> dict[str, str]:
+def usual_fields_of(record: dict[str, Any]) -> dict[str, str]:
     names = tuple(record)
     return _remembered_usual_fields(names) if sum(map(len, names)) < 2000 else usual_fields(names)
 
 
 _remembered_usual_fields = lru_cache(maxsize=256)(usual_fields)
-
-
-def _joined(item: Any, items: Any) -> Any:
-    if item is None or items is None:
-        return items if item is None else item
-    return [one for part in (item, items) for one in (part if type(part) is list else [part])]
-
-
-def _action(written: object, record: dict[str, Any], *, allowed: bool) -> Action:
-    if written is None:
-        return Action.USE
-    action = ACTIONS.get(str(written).lower())
-    if action is None:
-        detail = f"The action {quoted(written)} is none of {', '.join(ACTIONS)}; correct it or leave it out."
-        raise UnusableError(Reason.BAD_VALUE, detail, "action")
-    if action is not Action.USE and not allowed:
-        detail = f"The action {quoted(written)} is honoured only on terec's own events topic; send it there."
-        raise UnusableError(Reason.ACTION_NOT_ALLOWED, detail, "action")
-    return action
-
-
-def _as_written(value: object) -> str:
-    return "null" if value is None else str(value).lower() if type(value) is bool else str(value)

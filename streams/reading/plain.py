@@ -61,12 +61,11 @@ class PlainReader:
         times = np.fromiter(map(_TIME, events), np.int64, len(events))
         arrivals = np.fromiter(timestamps_ms, np.int64, len(events)) // 1000
         if times.max() >= 10**12:
-            milliseconds = (times >= 10**12) & (times < 10**13) & (self._settings.time_unit == "auto")
-            times[milliseconds] //= 1000
+            times[(times >= 10**12) & (times < 10**13)] //= 1000
         if not self._require_time:
             np.copyto(times, arrivals, where=times == _NO_TIME)
         latest = np.minimum(arrivals + int(self._settings.max_future), limits.LAST_SECOND)
-        return times, (times > 0) & (times <= latest)
+        return times, (times > 0) & (times <= latest) & (arrivals > 0)
 
     def _posts(self, events: list[PlainEvent], items: np.ndarray, times: np.ndarray) -> Posts:
         count = len(events)

@@ -1,17 +1,18 @@
 """The one reader of records, whether they come from a topic, a request or a file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from models.posts import Post, Posts
-from streams.reading import fields
+from streams.reading import decoding, fields, limits
 from streams.reading.events import post_of
 from streams.reading.plain import PlainReader
 from streams.reading.rejections import Reason, Rejection, UnusableError, diagnosis
 from streams.reading.settings import ReadingSettings
+from streams.reading.shapes import Shapes
 
 
 class Reading(NamedTuple):
@@ -24,46 +25,83 @@ class Reading(NamedTuple):
 
 
 class RecordReader:
-    """The verdict on a record depends on its bytes, its timestamp and the settings, and on nothing else."""
+    """The verdict on a record depends on its bytes, its timestamp and the settings, and on nothing else.
+
+    Field options describe other people's records. So that `terec send` and HTTP keep working beside
+    them, they leave terec's own events on its own topic alone, unless `options_for_all` is set.
+    """
 
     diagnosis = staticmethod(diagnosis)
 
-    def __init__(self, settings: ReadingSettings, *, require_time: bool = False) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: ReadingSettings, *, options_for_all: bool = False, require_time: bool = False
+    ) -> None:
+        self._settings, self._require_time = settings, require_time
+        self._own_settings = replace(fields.without_options(settings), time_unit="auto")
+        self._has_options = settings != self._own_settings
+        self._options_for_all = options_for_all
         self._plain = PlainReader(settings, require_time=require_time)
+        self._shapes = {actions: Shapes(settings, actions=actions) for actions in (False, True)}
+        self._own_shapes = Shapes(self._own_settings, actions=True)
 
     def read(self, values: Sequence[bytes | None], timestamps_ms: Sequence[int], *, actions: bool) -> Reading:
         """Never raises. `actions` says that these records are addressed to terec, not merely overheard."""
-        if not values:
-            return Reading(Posts.of([]), np.empty(0, np.int64), [], 0)
+        if not values or (self._has_options and (self._options_for_all or not actions)):
+            return self._read_each(range(len(values)), values, timestamps_ms, actions)
         plain, plain_origin = self._plain.read(values, timestamps_ms)
         if len(plain) == len(values):
             return Reading(plain, plain_origin, [], 0)
+        others = np.delete(np.arange(len(values)), plain_origin).tolist()
+        rest = self._read_each(others, values, timestamps_ms, actions)
+        if not len(plain):
+            return rest
+        origin = np.concatenate([plain_origin, rest.origin])
+        order = origin.argsort(kind="stable")
+        return rest._replace(posts=Posts.concatenate([plain, rest.posts]).take(order), origin=origin[order])
+
+    def _read_each(
+        self,
+        indexes: Iterable[int],
+        values: Sequence[bytes | None],
+        timestamps_ms: Sequence[int],
+        actions: bool,
+    ) -> Reading:
         posts: list[Post] = []
-        origin, rejected, skipped = [], [], 0
-        for index in np.delete(np.arange(len(values)), plain_origin).tolist():
+        origin: list[int] = []
+        rejected, skipped = [], 0
+        for index in indexes:
             try:
-                post = self._read_one(values[index], timestamps_ms[index] // 1000, actions)
+                found = self._read_one(values[index], timestamps_ms[index] // 1000, actions)
             except UnusableError as error:
                 rejected.append(error.at(index))
-                continue
-            if post:
-                posts.append(post)
-                origin.append(index)
+            except Exception as error:  # A fault of ours must not stop the stream, now and at every restart.
+                detail = f"terec failed on this record ({type(error).__name__}); please report it as a bug."
+                rejected.append(Rejection(index, Reason.INTERNAL_ERROR.value, detail))
             else:
-                skipped += 1
-        origins = np.concatenate([plain_origin, np.array(origin, np.int64)])
-        order = origins.argsort(kind="stable")
-        return Reading(
-            Posts.concatenate([plain, Posts.of(posts)]).take(order), origins[order], rejected, skipped
-        )
+                posts += found
+                origin += [index] * len(found)
+                skipped += not found
+        return Reading(Posts.of(posts), np.array(origin, np.int64), rejected, skipped)
 
-    def _read_one(self, value: bytes | None, arrival: int, actions: bool) -> Post | None:
-        if not value:
-            return None
-        try:
-            record = msgspec.json.decode(value, type=dict)
-        except (ValueError, RecursionError):
-            raise UnusableError(Reason.NOT_JSON, "The record is not a JSON object.") from None
-        event = fields.event_of(record, fields.chosen_fields(self._settings), actions=actions)
-        return post_of(event, arrival, self._settings)
+    def _read_one(self, value: bytes | None, arrival: int, actions: bool) -> list[Post]:
+        if not value or value.isspace():
+            return []
+        shapes, settings = self._shapes[actions], self._settings
+        if self._has_options and actions and not self._options_for_all and _is_own(value):
+            shapes, settings = self._own_shapes, self._own_settings
+        default_time = arrival if 0 < arrival <= limits.LAST_SECOND and not self._require_time else None
+        posts = [post for event in shapes.events(value) if (post := post_of(event, default_time, settings))]
+        for post in posts:
+            if 0 < arrival < post.time - settings.max_future:
+                raise _from_the_future(post, arrival)
+        return posts
+
+
+def _is_own(value: bytes) -> bool:
+    return fields.is_own(decoding.decode(decoding.document(value)))
+
+
+def _from_the_future(post: Post, arrival: int) -> UnusableError:
+    days = (post.time - arrival) / 86_400
+    detail = f"The time {post.time} is {days:,.1f} days in the future; correct it, or raise --max-future."
+    return UnusableError(Reason.FUTURE_TIME, detail, "time")

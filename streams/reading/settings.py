@@ -16,7 +16,7 @@ class ReadingSettings:
     item_field: str | None = None
     """The column or dotted path that holds the item, or a list of items."""
     time_field: str | None = None
-    """The column or dotted path that holds the time; `none` dates events as they are sent."""
+    """The column or dotted path that holds the time; `none` dates events as they are read."""
     text_field: str | None = None
     """The column or dotted path that holds the text, whose hashtags are the items if there are no others."""
     weight_field: str | None = None
@@ -51,6 +51,8 @@ class ReadingSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class FileSettings(ReadingSettings):
+    columns: str | None = None
+    """The columns of a table that has no header row, such as user,item,time."""
     encoding: str | None = None
     """The encoding of a text file, such as cp1252, if it is not Unicode."""
     sheet: str | None = None

@@ -5,27 +5,31 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from dateutil import parser
-
 from streams.reading import limits
+from streams.reading.local_dates import DoubtError, parse_local_spelling
 from streams.reading.rejections import Reason, UnusableError, quoted
 from streams.reading.settings import ReadingSettings
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 _LONGEST_SPELLING = 80
-_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]*)?")
+_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]*|(?<=[0-9]{5}),[0-9]+)?")
+_GROUPED_NUMBER = re.compile(r"[0-9]{1,3}([,.'’\s])[0-9]{3}(?:\1[0-9]{3})+")
+_SCIENTIFIC_NUMBER = re.compile(r"[0-9][.,]?([0-9]*)[eE]\+?[0-9]+")
 _TWITTER = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) ([+-]\d{4}) (\d{4})")
-_MONTHS = {names[0]: f"{number:02}" for number, names in enumerate(parser.parserinfo.MONTHS, 1)}
-_YEAR_FIRST = re.compile(r"\d{4}\D")
-_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
+_MONTHS = {
+    name: f"{at:02}"
+    for at, name in enumerate(
+        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"], 1
+    )
+}
 
 
 def seconds_of(value: object, settings: ReadingSettings) -> int:
     """Fractions of a second are dropped."""
     try:
         seconds = _convert(value, settings)
-    except (ValueError, OverflowError, ArithmeticError):
+    except (ValueError, ArithmeticError):
         raise _bad(
             value, "is not a time; write Unix seconds or ISO 8601, as in 2024-02-01T09:30:00Z"
         ) from None
@@ -58,41 +62,27 @@ def _of_moment(moment: datetime, settings: ReadingSettings) -> int:
 
 
 def _parse(text: str, date_order: str | None) -> datetime | float:
-    if number := _NUMBER.fullmatch(text):
-        return float(text) if number[1] else int(text)
     if twitter := _TWITTER.fullmatch(text):
         month, day, clock, offset, year = twitter.groups()
-        text = f"{year}-{_MONTHS.get(month)}-{day}T{clock}{offset}"
+        return datetime.fromisoformat(f"{year}-{_MONTHS.get(month)}-{day}T{clock}{offset}")
+    if number := _NUMBER.fullmatch(text):
+        return float(text.replace(",", ".")) if number[1] else int(text)
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        return _parse_local_spelling(text, date_order)
-
-
-@lru_cache(maxsize=4096)
-def _parse_local_spelling(text: str, date_order: str | None) -> datetime:
-    # dateutil reads GMT+2 as POSIX does, two hours west; people and JavaScript mean east.
-    spelled = _NAMED_OFFSET.sub("", text.partition(" (")[0])
-    order = "ymd" if _YEAR_FIRST.match(spelled) else date_order
-    # dateutil fills in what is missing and settles what is ambiguous. Reading twice, with
-    # other defaults and the other order, shows whether it had to.
-    first = _parse_in_order(spelled, order or "mdy", datetime(2000, 1, 1))
-    if first != _parse_in_order(spelled, order or "mdy", datetime(2004, 3, 3)):
-        raise _bad(text, "lacks its year, month or day; write whole dates")
-    if not order and first != _parse_in_order(spelled, "dmy", datetime(2000, 1, 1)):
-        raise _bad(text, "could have its day or its month first; say which with --date-order dmy or mdy")
-    return first
-
-
-def _parse_in_order(text: str, order: str, default: datetime) -> datetime:
-    def offset(name: str | None, seconds: int | None) -> int | None:
-        if name and seconds is None:
-            raise _bad(text, "abbreviates its zone, which is ambiguous; write an offset such as -05:00")
-        return seconds
-
-    return parser.parse(
-        text, default=default, dayfirst=order == "dmy", yearfirst=order == "ymd", tzinfos=offset
-    )
+        pass
+    if _GROUPED_NUMBER.fullmatch(text):
+        return int("".join(filter(str.isdigit, text)))
+    if scientific := _SCIENTIFIC_NUMBER.fullmatch(text):
+        if len(scientific[1]) < 9:
+            raise _bad(
+                text, "was rounded by a spreadsheet; format its column as whole numbers and save again"
+            )
+        return float(text.replace(",", "."))
+    try:
+        return parse_local_spelling(text, date_order)
+    except DoubtError as doubt:
+        raise _bad(text, str(doubt)) from None
 
 
 @lru_cache

@@ -1,0 +1,123 @@
+"""Columns of cells as the values of terec's own events. Nonsense is left for the reader to reject."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from streams.reading.events import ACTIONS
+from streams.reading.kinds.chunks import UnreadableError
+from streams.reading.settings import TimeUnit
+
+Column = Sequence[Any]
+
+_SPREADSHEET_DAYS = (25_569, 73_051)
+"""1970 to 2100."""
+_ROUNDED_ID = re.compile(r"[1-9][.,]\d+E\+\d\d")
+_TEXT_AS_FORMULA = re.compile(r'="(.*)"')
+_BETWEEN_ITEMS = re.compile(r"[,;|，、\n]|\s(?=[#＃])")
+_DECIMAL_COMMA = re.compile(r"\s*\d+,(\d\d?|\d{4,})\s*")
+
+
+def ids(column: Column) -> Column:
+    try:
+        names = list(map(str.strip, column))
+    except TypeError:
+        return list(map(_id, column))
+    together = "\n".join(names)
+    return names if all(names) and "E+" not in together and '="' not in together else list(map(_id, names))
+
+
+def times(column: Column) -> Column:
+    if set(map(type, column)) == {str}:
+        with suppress(ValueError):
+            return list(map(int, column))
+    # An empty cell is not the same as no column: it must be rejected, not dated now.
+    return ["" if cell is None else cell for cell in column]
+
+
+def calendar_days(column: Column) -> Column:
+    """Of times written as 20231114."""
+    return [f"{cell:.0f}T00" if type(cell) in (int, float) else cell for cell in times(column)]
+
+
+def are_calendar_days(column: Column) -> bool:
+    numbers = set(_numbers(column))
+    with suppress(ValueError):
+        days = [datetime.strptime(f"{number:08.0f}", "%Y%m%d") for number in numbers if number < 21e6]
+        return len(days) == len(numbers) > 0 and min(days).year >= 1970
+    return False
+
+
+def unit_of(column: Column) -> TimeUnit:
+    """A spreadsheet's days look like seconds on 1 January 1970; only a whole column tells which."""
+    numbers = _numbers(column)
+    if not numbers or min(numbers) < _SPREADSHEET_DAYS[0] or max(numbers) > _SPREADSHEET_DAYS[1]:
+        return "auto"
+    if any(number % 1 for number in numbers):
+        return "spreadsheet"
+    detail = f"Times such as {numbers[0]:.0f} could be a spreadsheet's days or seconds"
+    raise UnreadableError(f"{detail}; say which with --time-unit spreadsheet or --time-unit s.")
+
+
+def _numbers(column: Column) -> list[float]:
+    numbers = []
+    for cell in column:
+        with suppress(ValueError, TypeError, OverflowError):
+            numbers.append(float(cell.replace(",", ".") if type(cell) is str else cell))
+    return numbers
+
+
+def _id(cell: Any) -> Any:
+    if type(cell) is not str:
+        return cell
+    name = cell.strip()
+    if _ROUNDED_ID.fullmatch(name):
+        # As a number it is rejected; as text it would merge all the ids that round to it.
+        return max(float(name.replace(",", ".")), 1e15)
+    return formula[1] if (formula := _TEXT_AS_FORMULA.fullmatch(name)) else name or None
+
+
+def _list(cell: Any) -> Any:
+    """Of `a, b`, `#a #b`, or a list as JSON, Python or PostgreSQL prints one."""
+    if type(cell) is not str:
+        return [] if cell is None else cell
+    cell = cell.strip()
+    if cell[:1] + cell[-1:] in ("[]", "{}"):
+        return [name for part in cell[1:-1].split(",") if (name := part.strip().strip("'\""))]
+    return list(filter(None, map(str.strip, _BETWEEN_ITEMS.split(cell))))
+
+
+def _weight(cell: Any) -> Any:
+    if type(cell) is str and _DECIMAL_COMMA.fullmatch(cell):
+        return cell.replace(",", ".")
+    return _unless_blank(cell)
+
+
+def _action(cell: Any) -> Any:
+    """A table's actions are mostly its own, such as click."""
+    return action if (action := str(cell).strip().lower()) in ACTIONS else None
+
+
+def _unless_blank(cell: Any) -> Any:
+    return cell.strip() or None if type(cell) is str else cell
+
+
+def _each(convert: Callable[[Any], Any]) -> Callable[[Column], Column]:
+    return lambda column: list(map(convert, column))
+
+
+CONVERSIONS: dict[str, Callable[[Column], Column]] = {
+    "user": ids,
+    "item": ids,
+    "id": ids,
+    "time": times,
+    "items": _each(_list),
+    "shown": _each(_list),
+    "weight": _each(_weight),
+    "action": _each(_action),
+    "text": _each(_unless_blank),
+    "visibility": _each(_unless_blank),
+    "protected": _each(_unless_blank),
+}

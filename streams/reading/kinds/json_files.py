@@ -1,0 +1,91 @@
+"""JSON Lines, a JSON array, or JSON values one after another as `jq` prints them."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from streams.reading import limits
+from streams.reading.kinds.chunks import Chunk, UnreadableError
+from streams.reading.kinds.text import line_blocks
+
+# Numbers stay as they are written: only the extent of each value is wanted here.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+_SPACE = re.compile(r"[\s\ufeff\x1a]*")
+
+
+def json_chunks(beginning: str, texts: Iterable[str]) -> Iterator[Chunk]:
+    first_line, line_feed, _ = beginning.lstrip().partition("\n")
+    spans_lines = first_line.startswith("[") or (line_feed and not first_line.rstrip().endswith("}"))
+    return _Values().chunks(texts) if spans_lines and not _is_broken_line(beginning) else _lines(texts)
+
+
+def _is_broken_line(beginning: str) -> bool:
+    """Whether an unfinished first line is followed by a whole record, as in JSON Lines."""
+    first, second, *_ = [*beginning.strip().split("\n", 2), ""]
+    return first.startswith("{") and second.startswith("{") and not first.rstrip().endswith("[")
+
+
+def _lines(texts: Iterable[str]) -> Iterator[Chunk]:
+    count = 0
+    for lines in line_blocks(texts):
+        numbers = [number for number, line in enumerate(lines, count + 1) if not line.isspace()]
+        yield Chunk([line.encode() for line in lines if not line.isspace()], numbers)
+        count += len(lines)
+
+
+class _Values:
+    """Cuts a text into its top-level values, or the elements of those that are arrays."""
+
+    def __init__(self) -> None:
+        self._text, self._at, self._line = "", 0, 1
+        self._in_array = False
+
+    def chunks(self, texts: Iterable[str]) -> Iterator[Chunk]:
+        for text in texts:
+            self._text, self._at = self._text[self._at :] + text, 0
+            yield self._take(is_last=False)
+        yield self._take(is_last=True)
+        if self._in_array:
+            raise UnreadableError("The JSON array is never closed; the file may be cut short.", self._line)
+
+    def _take(self, *, is_last: bool) -> Chunk:
+        values, lines = [], []
+        while self._skip_to_value() and (end := self._end_of_value(is_last)):
+            values.append(self._text[self._at : end].encode())
+            lines.append(self._line)
+            self._move_to(end)
+        return Chunk(values, lines)
+
+    def _skip_to_value(self) -> bool:
+        while True:
+            self._move_to(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
+            sign = self._text[self._at : self._at + 1]
+            if sign == ("]" if self._in_array else "["):
+                self._in_array = not self._in_array
+            elif sign != ",":
+                return bool(sign)
+            self._at += 1
+
+    def _end_of_value(self, is_last: bool) -> int | None:
+        """None if more text may complete it."""
+        try:
+            return _DECODER.raw_decode(self._text, self._at)[1]
+        except RecursionError:
+            raise UnreadableError(
+                f"The JSON nests over {limits.NESTING} levels deep; flatten it.", self._line
+            ) from None
+        except json.JSONDecodeError as error:
+            is_cut_short = error.msg.startswith("Unterminated") or len(self._text) - error.pos < 16
+            if is_last or not is_cut_short:
+                self._move_to(error.pos)
+                raise UnreadableError(
+                    f"The JSON is not valid ({error.msg}); correct it.", self._line
+                ) from None
+        if len(self._text) - self._at > limits.RECORD_BYTES:
+            detail = f"A JSON value is over {limits.RECORD_BYTES // 2**20} MiB; save its events as an array."
+            raise UnreadableError(detail, self._line)
+        return None
+
+    def _move_to(self, at: int) -> None:
+        self._line += self._text.count("\n", self._at, at)
+        self._at = at

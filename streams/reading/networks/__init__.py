@@ -1,0 +1,1 @@
+"""The social networks whose messages are recognised by their shape."""

@@ -1,0 +1,128 @@
+"""The event in a JSON object that is terec's own, or has usual or chosen fields."""
+
+from itertools import islice
+from typing import Any
+
+from models.posts import Action
+from streams.reading.events import ACTIONS, Event
+from streams.reading.fields import (
+    ABSENT,
+    NO_TIME_FIELD,
+    as_written,
+    displaced_by,
+    follow,
+    missing,
+    usual_fields_of,
+)
+from streams.reading.rejections import Reason, UnusableError, quoted
+
+_NOT_PUBLIC = frozenset(
+    {"direct", "private", "protected", "followers", "followers-only", "limited", "friends"}
+)
+
+
+def page_in(record: dict[str, Any], paths: list[str]) -> list[Any] | None:
+    """The records in a wrapper such as {"statuses": [...], "search_metadata": {...}}."""
+    if "user" in usual_fields_of(record) or any(follow(record, path) is not ABSENT for path in paths):
+        return None
+    lists = [value for value in record.values() if type(value) is list and value and type(value[0]) is dict]
+    return lists[0] if len(lists) == 1 else None
+
+
+def event_of(
+    record: dict[str, Any], chosen: dict[str, str], *, actions: bool, only_known_actions: bool
+) -> Event | None:
+    """None if the record says that it is not public."""
+    names = usual_fields_of(record)
+    values = {role: record[name] for role, name in names.items()}
+    if _is_private(values):
+        return None
+    if chosen:
+        values = {role: values[role] for role in values.keys() - displaced_by(chosen)}
+        values |= _chosen_values(record, chosen)
+    action = _action(values.get("action"), allowed=actions, only_known=only_known_actions)
+    _require_user_and_item(values, record, action)
+    if "item" in values and values.get("id") and not (names["id"] == "id" and names.get("item") == "item"):
+        # Where a post's items are separate rows, each of them repeats its id.
+        values["id"] = f"{values['id']} {values['item']}"
+    get = values.get
+    items = _joined(get("item"), get("items"))
+    return Event(
+        get("user"),
+        get("time"),
+        items,
+        get("text"),
+        get("id"),
+        get("id_hash"),
+        get("shown"),
+        get("weight"),
+        action,
+    )
+
+
+def override(events: list[Event], record: dict[str, Any], chosen: dict[str, str]) -> None:
+    """Puts the chosen fields in place of those that a network's format would use."""
+    if chosen and len(events) > 1:
+        raise UnusableError(
+            Reason.UNKNOWN_SHAPE, "Field options cannot apply to a page of posts; flatten it."
+        )
+    for role, value in _chosen_values(record, chosen).items():
+        setattr(events[0], "items" if role == "item" else role, value)
+
+
+def _chosen_values(record: dict[str, Any], chosen: dict[str, str]) -> dict[str, Any]:
+    values = {}
+    for role, field in chosen.items():
+        values[role] = None if (role, field) == ("time", NO_TIME_FIELD) else follow(record, field)
+        if values[role] is ABSENT:
+            raise missing(role, field, _paths(record))
+    return values
+
+
+def _is_private(values: dict[str, Any]) -> bool:
+    if "visibility" in values and str(values["visibility"]).lower().replace("_", "-") in _NOT_PUBLIC:
+        return True
+    return "protected" in values and as_written(values["protected"]).lower() in ("true", "1", "t", "yes")
+
+
+def _require_user_and_item(values: dict[str, Any], record: dict[str, Any], action: Action) -> None:
+    if "user" not in values and action not in (Action.BLOCK, Action.UNBLOCK):
+        raise missing("user", None, _paths(record))
+    if (
+        action is Action.USE
+        and values.get("item") is None
+        and values.keys().isdisjoint(("items", "text", "shown"))
+    ):
+        if "item" in values:
+            raise UnusableError(Reason.MISSING_FIELD, "The item is null or empty; name one.", "item")
+        raise missing("item", None, _paths(record))
+
+
+def _paths(record: dict[str, Any]) -> list[str]:
+    """The record's fields, and those one level down."""
+    paths = (
+        f"{name[:60]}.{inner}" if inner else name
+        for name, value in record.items()
+        for inner in (value if value and type(value) is dict else [""])
+    )
+    return list(islice(paths, 20))
+
+
+def _joined(item: Any, items: Any) -> Any:
+    if item is None or items is None:
+        return items if item is None else item
+    return [one for part in (item, items) for one in (part if type(part) is list else [part])]
+
+
+def _action(written: object, *, allowed: bool, only_known: bool) -> Action:
+    """Other people's records have actions of their own, such as click, which are all uses."""
+    if written is None:
+        return Action.USE
+    action = ACTIONS.get(str(written).lower(), None if only_known else Action.USE)
+    if action is None:
+        detail = f"The action {quoted(written)} is none of {', '.join(ACTIONS)}; fix it or use --where."
+        raise UnusableError(Reason.BAD_VALUE, detail, "action")
+    if action is not Action.USE and not allowed:
+        detail = f"The action {quoted(written)} is honoured only on terec's own events topic; send it there."
+        raise UnusableError(Reason.ACTION_NOT_ALLOWED, detail, "action")
+    return action

@@ -1,0 +1,111 @@
+"""What kind of record this is, and so how to find its events."""
+
+from typing import Any
+
+import msgspec
+
+from streams.reading import decoding, fields, objects
+from streams.reading.events import Event
+from streams.reading.networks import bluesky, mastodon, twitter_v1, twitter_v2, weibo
+from streams.reading.rejections import Reason, UnusableError, quoted
+from streams.reading.settings import ReadingSettings
+
+_NETWORKS = (twitter_v1, twitter_v2, bluesky, mastodon, weibo)
+_decode_tweet = msgspec.json.Decoder(twitter_v1.Tweet).decode
+_decode_response = msgspec.json.Decoder(twitter_v2.Response).decode
+_DEBEZIUM_NEW_ROWS = ("c", "r")
+
+
+class Shapes:
+    def __init__(self, settings: ReadingSettings, *, actions: bool) -> None:
+        self._actions = actions
+        self._chosen = fields.chosen_fields(settings)
+        self._conditions = fields.conditions(settings)
+        self._paths = [*self._chosen.values(), *self._conditions]
+
+    def events(self, value: bytes) -> list[Event]:
+        """None at all for a message that is no post, is not public or is not wanted."""
+        document = decoding.document(value)
+        if not self._paths and (events := _tweets(document)) is not None:
+            return events
+        return self._events(decoding.decode(document))
+
+    def _events(self, record: Any) -> list[Event]:
+        if type(record) is list:
+            return [event for element in record for event in self._events(element)]
+        if record is None:
+            return []
+        if type(record) is not dict:
+            raise UnusableError(
+                Reason.UNKNOWN_SHAPE, f"The record {quoted(record)} is no JSON object; send objects."
+            )
+        if record.keys() == {"schema", "payload"}:
+            return self._events(self._connect_payload(record))
+        if "op" in record and "after" in record:
+            return self._change_events(record)
+        return self._object_events(record)
+
+    def _connect_payload(self, envelope: dict[str, Any]) -> Any:
+        payload = envelope["payload"]
+        if type(payload) is str:
+            payload = decoding.embedded(payload)
+            if type(payload) is not dict or "schema" in payload:
+                raise UnusableError(
+                    Reason.UNKNOWN_SHAPE, "The payload is no event; send one JSON object in it."
+                )
+        # A path may start at the envelope, which is how the record looks on its topic.
+        from_envelope = any(path.startswith("payload.") for path in self._paths)
+        if from_envelope and type(payload) is dict and "schema" not in payload:
+            return {**payload, "payload": payload}
+        return payload
+
+    def _change_events(self, change: dict[str, Any]) -> list[Event]:
+        """Debezium's: only a new row is an event, unless --where says which changes are."""
+        if (
+            self._conditions.keys().isdisjoint(("op", "payload.op"))
+            and change["op"] not in _DEBEZIUM_NEW_ROWS
+        ):
+            return []
+        row = decoding.embedded(change["after"])
+        return self._object_events(
+            {**change, **row, "after": row, "op": change["op"]} if type(row) is dict else change
+        )
+
+    def _object_events(self, record: dict[str, Any]) -> list[Event]:
+        network = (
+            None if fields.is_own(record) else next((n for n in _NETWORKS if n.recognises(record)), None)
+        )
+        if network is None:
+            return self._unlisted_events(record)
+        try:
+            events: list[Event] = network.events(record)
+        except msgspec.ValidationError as error:
+            detail = f"The record looks like one of {network.NAME}, but is not ({error}); correct it."
+            raise UnusableError(Reason.BAD_VALUE, detail) from None
+        if events and self._paths:
+            if not fields.meets(record, self._conditions):
+                return []
+            objects.override(events, record, self._chosen)
+        return events
+
+    def _unlisted_events(self, record: dict[str, Any]) -> list[Event]:
+        if (page := objects.page_in(record, self._paths)) is not None:
+            return self._events(page)
+        if not fields.meets(record, self._conditions):
+            return []
+        own_actions = self._actions and "action" not in self._conditions
+        event = objects.event_of(record, self._chosen, actions=self._actions, only_known_actions=own_actions)
+        return [event] if event else []
+
+
+def _tweets(document: bytes) -> list[Event] | None:
+    """A short cut for the commonest large records, of which it builds only the few fields that matter."""
+    try:
+        if document.startswith(b'{"data":'):
+            response = _decode_response(document)
+            return response.events() if response.is_attributed else None
+        if b'"id_str"' in document:
+            return _decode_tweet(document).events()
+    except ValueError:
+        pass
+    return None

@@ -1,0 +1,1 @@
+"""Puts posts on the events topic."""
