@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.durations import DAY
 from models.planted_tags import BURSTS, COMMUNITIES, SENTENCES, VARIATIONS, Vocabulary
 from models.posts import Posts, Ragged, starts_of
 
-DAY = 86_400
 _TAGS_PER_POST = (0.6, 0.3, 0.1)
 _TEXTS_PER_TAG = 12
 _FAVOURITE_SHARE = 0.5
@@ -140,7 +140,8 @@ def _current_burst(
 ) -> np.ndarray:
     """The newest burst as of a moment ago, so that one gives way to the next gradually."""
     heard_at = time - random.exponential(spacing / 8, len(time))
-    return np.maximum(burst_start.searchsorted(heard_at, side="right") - 1, 0)
+    burst: np.ndarray = np.maximum(burst_start.searchsorted(heard_at, side="right") - 1, 0)
+    return burst
 
 
 def _first_few_distinct(random: np.random.Generator, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
