@@ -7,7 +7,7 @@ LOCAL := $(VENV)/installed-local
 DEV := $(VENV)/installed-dev
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
-.PHONY: help demo install test check settings lock
+.PHONY: help demo install test test-long check settings lock
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -19,6 +19,9 @@ install: $(LOCAL) ## Put the terec command, with the local Kafka, in .venv/bin
 
 test: $(DEV) ## Run the tests; ARGS are passed to pytest
 	$(BIN)/pytest $(ARGS)
+
+test-long: $(DEV) ## Three brokers, rolling restarts, and installing the wheel
+	$(BIN)/pytest -m long $(ARGS)
 
 check: $(DEV) ## Check style, types and the direction of imports
 	$(BIN)/ruff check

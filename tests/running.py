@@ -2,10 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 import urllib.error
 import urllib.request
+
+import pytest
 
 from streams.processes import LOOPBACK, TEREC, Child, free_port
 
@@ -113,3 +116,11 @@ class Worker(Running):
         """The value of a sample, named as in /metrics with its labels, or None."""
         samples = (line.rpartition(" ") for line in fetch(f"{self.url}/metrics")[1].splitlines())
         return next((float(value) for sample, _, value in samples if sample == name), None)
+
+
+def needs(*tools):
+    """Skips a test on a machine that lacks these programs. CI installs them, so there it fails instead."""
+    missing = [tool for tool in tools if not shutil.which(tool)]
+    return pytest.mark.skipif(
+        bool(missing) and not os.environ.get("CI"), reason=f"needs {', '.join(missing)}"
+    )

@@ -1,6 +1,7 @@
 """Kafka clients, all secured by one set of settings. Each of the three is a context manager."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka import errors as kafka_errors
 
 from streams.cluster.connection import UnreachableError, require_broker, tls_context
+from streams.cluster.greeting import refused_login
 from streams.cluster.settings import ClusterSettings
 from streams.errors import UserError
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from faust.auth import Credentials
 
 _BOOTSTRAP_MS = 15_000
+_COORDINATOR_SECONDS = 20
 
 
 def admin(cluster: ClusterSettings) -> KafkaAdminClient:
@@ -32,18 +35,13 @@ def consumer(cluster: ClusterSettings, **options: Any) -> KafkaConsumer:
 
 def aiokafka_options(cluster: ClusterSettings) -> dict[str, Any]:
     """How to connect, under the names that aiokafka and kafka-python share."""
-    options = {
+    return {
         "bootstrap_servers": cluster.servers,
         "client_id": cluster.app_id,
         "security_protocol": cluster.security_protocol,
         "ssl_context": tls_context(cluster),
+        **cluster.login,
     }
-    login = {
-        "sasl_mechanism": cluster.sasl_mechanism,
-        "sasl_plain_username": cluster.sasl_username,
-        "sasl_plain_password": cluster.sasl_password,
-    }
-    return {**options, **login} if cluster.sasl_mechanism else options
 
 
 def faust_credentials(cluster: ClusterSettings) -> "Credentials | None":
@@ -66,10 +64,7 @@ def explaining_errors(cluster: ClusterSettings) -> Iterator[None]:
     try:
         yield
     except kafka_errors.SaslAuthenticationFailedError as error:
-        raise UserError(
-            f"Kafka refused the login of {cluster.sasl_username!r}: check --sasl-username, "
-            "--sasl-mechanism and the password."
-        ) from error
+        raise refused_login(cluster) from error
     except kafka_errors.AuthorizationError as error:
         raise UserError(
             f"Kafka denied us a right ({type(error).__name__}): `terec doctor` lists the ACLs to add."
@@ -79,8 +74,20 @@ def explaining_errors(cluster: ClusterSettings) -> Iterator[None]:
             raise
         raise UnreachableError(
             f"Kafka at {cluster.broker} did not complete a request ({type(error).__name__}): check that its "
-            "brokers are up at the addresses they advertise, and that the --sasl settings fit its listener."
+            "brokers are up at the addresses they advertise."
         ) from error
+
+
+def retrying(request: Callable[..., Any], *arguments: Any) -> Any:
+    """For a request about a group: on a new cluster, the first one is what makes its coordinator."""
+    deadline = time.monotonic() + _COORDINATOR_SECONDS
+    while True:
+        try:
+            return request(*arguments)
+        except kafka_errors.KafkaError as error:
+            if not error.retriable or time.monotonic() > deadline:
+                raise
+        time.sleep(0.2)
 
 
 def _connect(client: type, cluster: ClusterSettings, **options: Any) -> Any:

@@ -5,15 +5,12 @@ Kafka's clients retry until they time out, whatever the trouble, so we knock fir
 
 import socket
 import ssl
-import struct
 
+from streams.cluster.greeting import HungUpError, greet, transport_advice
 from streams.cluster.settings import ClusterSettings
 from streams.errors import UserError
 
 _TIMEOUT_SECONDS = 5
-# Size, API key 18, version 0, correlation id 1, no client id. A broker answers it even before a login.
-_API_VERSIONS_REQUEST = struct.pack(">ihhih", 10, 18, 0, 1, -1)
-_TLS_ALERT = b"\x15\x03"
 
 
 class UnreachableError(UserError):
@@ -43,13 +40,14 @@ def require_broker(cluster: ClusterSettings) -> None:
     failures = []
     for server in cluster.servers:
         try:
-            return _knock(server, tls_context(cluster))
+            return _knock(server, cluster)
         except UserError as failure:
             failures.append(failure)
     raise next((each for each in failures if not isinstance(each, UnreachableError)), failures[0])
 
 
-def _knock(server: str, context: ssl.SSLContext | None) -> None:
+def _knock(server: str, cluster: ClusterSettings) -> None:
+    context = tls_context(cluster)
     host, _, port = server.rpartition(":")
     host = host.strip("[]")
     try:
@@ -60,27 +58,18 @@ def _knock(server: str, context: ssl.SSLContext | None) -> None:
         ) from error
     try:
         with context.wrap_socket(connection, server_hostname=host) if context else connection as channel:
-            channel.sendall(_API_VERSIONS_REQUEST)
-            answer = channel.makefile("rb").read(8)
+            greet(channel, server, cluster)
     except ssl.SSLCertVerificationError as error:
         raise UserError(
             f"The certificate of {server} is not trusted ({error.verify_message.rstrip('.')}): give its "
             "authority with --tls-ca, and use a --broker name that the certificate lists."
         ) from error
-    except OSError as error:
-        raise _interrupted(server, error, encrypted=context is not None) from error
-    if answer.startswith(_TLS_ALERT):
-        raise UserError(f"{server} expects TLS: add --tls, or --tls-ca if it has a private authority.")
-    if answer[4:] != _API_VERSIONS_REQUEST[8:12]:
-        raise _interrupted(server, None, encrypted=context is not None)
-
-
-def _interrupted(server: str, error: OSError | None, encrypted: bool) -> UserError:
-    if isinstance(error, ssl.SSLError) and "ALERT" in (error.reason or ""):
-        return UserError(
-            f"{server} refused the TLS handshake: give it a --tls-cert and --tls-key that it trusts."
-        )
-    advice = "speaks TLS, and accepts our --tls-cert" if encrypted else "does not need --tls"
-    return UnreachableError(
-        f"{server} does not answer as Kafka does: check that it is a running broker and {advice}."
-    )
+    except (OSError, HungUpError) as error:
+        if isinstance(error, ssl.SSLError) and "ALERT" in (error.reason or ""):
+            raise UserError(
+                f"{server} refused the TLS handshake: give it a --tls-cert and --tls-key that it trusts."
+            ) from error
+        advice = error if isinstance(error, HungUpError) else transport_advice(cluster)
+        raise UnreachableError(
+            f"{server} does not answer as Kafka does: check that it is a running broker and {advice}."
+        ) from error

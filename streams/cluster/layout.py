@@ -88,6 +88,11 @@ class Topics:
         }
 
 
+def durability(copies: int) -> dict[str, int]:
+    """With three copies, a write is on two brokers before it counts, and any one of them may be down."""
+    return {"min.insync.replicas": 2 if copies >= 3 else 1}
+
+
 def misfits(plan: TopicPlan, partitions: int, settings: Mapping[str, str]) -> list[str]:
     """How an existing topic differs from its plan in ways that would lose data or stop a worker."""
     needed = {name: plan.settings[name] for name in ("cleanup.policy",) if name in plan.settings}

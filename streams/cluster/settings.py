@@ -57,6 +57,17 @@ class ClusterSettings:
         return bool(self.tls or self.tls_ca or self.tls_cert)
 
     @property
+    def login(self) -> dict[str, str]:
+        """As the Kafka clients name it. Empty without SASL."""
+        if not self.sasl_mechanism:
+            return {}
+        return {
+            "sasl_mechanism": self.sasl_mechanism,
+            "sasl_plain_username": self.sasl_username,
+            "sasl_plain_password": self.sasl_password,
+        }
+
+    @property
     def security_protocol(self) -> str:
         if self.sasl_mechanism:
             return "SASL_SSL" if self.encrypted else "SASL_PLAINTEXT"

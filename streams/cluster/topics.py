@@ -9,11 +9,20 @@ from kafka import errors as kafka_errors
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
 
 from streams.cluster import clients
-from streams.cluster.layout import EVENTS_PARTITIONS, REJECTED_BYTES, TopicPlan, Topics, misfits
+from streams.cluster.layout import EVENTS_PARTITIONS, REJECTED_BYTES, TopicPlan, Topics, durability, misfits
 from streams.cluster.settings import ClusterSettings
 from streams.errors import UserError
 
-__all__ = ["Topic", "Topics", "create", "describe", "ensure_events_topic", "ensure_topics", "topic_ids"]
+__all__ = [
+    "Topic",
+    "Topics",
+    "create",
+    "describe",
+    "ensure_events_topic",
+    "ensure_topics",
+    "is_empty",
+    "topic_ids",
+]
 
 log = logging.getLogger(__name__)
 
@@ -103,17 +112,21 @@ def describe(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, Topic]:
     }
 
 
+def is_empty(admin: KafkaAdminClient, name: str, topic: Topic) -> bool:
+    """Whether it has never held a record."""
+    latest = {TopicPartition(name, number): OffsetSpec.LATEST for number in range(topic.partitions)}
+    return not any(end.offset for end in admin.list_partition_offsets(latest).values())
+
+
 def create(admin: KafkaAdminClient, cluster: ClusterSettings, plans: Mapping[str, TopicPlan]) -> None:
     if not plans:
         return
     copies = cluster.replication_factor or min(3, len(admin.describe_cluster()["brokers"]))
-    # With three copies, a write is on two brokers before it counts, and any one of them may be down.
-    durability = {"min.insync.replicas": 2 if copies >= 3 else 1}
     requests = {
         name: {
             "num_partitions": plan.partitions,
             "replication_factor": copies,
-            "configs": _as_text({**plan.settings, **durability}),
+            "configs": _as_text({**plan.settings, **durability(copies)}),
         }
         for name, plan in plans.items()
     }
@@ -139,8 +152,8 @@ def _refuse_misfits(names: Topics, plans: Mapping[str, TopicPlan], found: Mappin
     if changelog and changelog.partitions != shards:
         raise UserError(
             f"{names.changelog} has {changelog.partitions} partitions, one for each shard, but --shards is "
-            f"{shards}: use --shards {changelog.partitions}, another --app-id, or `terec reset` to start "
-            "afresh."
+            f"{shards}: use --shards {changelog.partitions}, another --app-id, or `terec reset --shards "
+            f"{shards}` to start afresh."
         )
     for name in sorted(plans.keys() & found.keys()):
         if faults := misfits(plans[name], found[name].partitions, found[name].settings):
@@ -158,10 +171,7 @@ def _adopt(admin: KafkaAdminClient, name: str, topic: Topic, plan: TopicPlan) ->
         or not misfits(plan, topic.partitions, topic.settings)
     ):
         return False
-    ends = admin.list_partition_offsets(
-        {TopicPartition(name, at): OffsetSpec.LATEST for at in range(topic.partitions)}
-    )
-    if any(end.offset for end in ends.values()):
+    if not is_empty(admin, name, topic):
         return False
     if topic.partitions < plan.partitions:
         admin.create_partitions({name: plan.partitions}, raise_errors=False)

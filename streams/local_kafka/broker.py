@@ -107,7 +107,13 @@ class Broker:
         return UserError(f"Kafka stopped{cause}: see {self.log}.")
 
     def __enter__(self) -> Self:
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            # Ctrl-C while it starts: it must be gone before the caller removes its folder.
+            if hasattr(self, "process"):
+                self.kill()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -17,6 +17,13 @@ CHECKPOINT_KEY = b"!checkpoint"
 MANIFESTS, CHUNKS = 0, 1
 LAYOUT_KEY, ITEMS_KEY, THEMES_KEY, SOURCE_PREFIX = b"layout", b"items", b"themes", b"source/"
 
+# Left by `terec reset`: the changelog holds only forget markers, and the first worker writes the layout.
+FRESH_KEY = b"fresh"
+
+# More lists than any transaction holds. A new owner skips this many versions, so that its lists
+# outrank the aborted ones which a consumer that reads uncommitted may have seen.
+VERSIONS_PER_TRANSACTION = 1_000_000
+
 # The position of the last post applied, by source. `streams.worker.batches` defines both numbers.
 Marks = dict[int, int]
 

@@ -21,7 +21,7 @@ async def open_layout(log: Log, writer: Writer, topics: Topics, wanted: Layout) 
     changelog = await log.bounds(await log.partitions(topics.changelog))
     manifests = await read_manifests(log, topics.snapshots)
     if manifests.layout is None:
-        if any(end for _, end in changelog.values()):
+        if any(end for _, end in changelog.values()) and not manifests.fresh:
             raise lost_state(f"The topic {topics.snapshots} has been emptied, or deleted and made again")
         end = await write_manifest(writer, topics.snapshots, LAYOUT_KEY, wanted)
         manifests = await read_manifests(log, topics.snapshots, at_least=end)

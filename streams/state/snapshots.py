@@ -28,6 +28,7 @@ class Manifests:
     items: ItemsManifest | None = None
     themes: ThemesManifest | None = None
     sources: dict[str, Source] = field(default_factory=dict)
+    fresh: bool = False
     next_offset: int = 0
 
     def add(self, record: Record) -> None:
@@ -36,6 +37,8 @@ class Manifests:
             return
         if record.key == format.LAYOUT_KEY:
             self.layout = unpack(record.value, Layout)
+        elif record.key == format.FRESH_KEY:
+            self.fresh = True
         elif record.key == format.ITEMS_KEY:
             self.items = unpack(record.value, ItemsManifest)
         elif record.key == format.THEMES_KEY:

@@ -1,0 +1,1 @@
+"""Saving, loading and discarding all that an app id has learned."""

@@ -1,0 +1,105 @@
+"""One consistent moment of an app id's state, taken while its workers run."""
+
+import asyncio
+from dataclasses import dataclass
+
+from aiokafka import TopicPartition
+from kafka import KafkaAdminClient
+
+from models.packing import unpack
+from streams.adapter.consumer import Record
+from streams.backup import archive
+from streams.backup.latest import Latest
+from streams.backup.reading import read_from
+from streams.cluster.topics import Topics
+from streams.errors import UserError
+from streams.state.format import CHECKPOINT_KEY, Checkpoint, Cursor, ItemUpdate, Source
+from streams.state.log import Log
+from streams.state.snapshots import Manifests, SupersededError, read_blob, read_manifests
+
+_ATTEMPTS = 20
+
+
+@dataclass
+class Cut:
+    """All that goes with the rows and lists."""
+
+    sources: dict[str, Source]
+    blobs: list[archive.Items | archive.Themes]
+    checkpoints: list[Checkpoint]
+    updates: dict[int, list[Record]]
+    pending: dict[int, list[Record]]
+
+
+async def take_cut(
+    log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest, lists: Latest
+) -> Cut:
+    # The bulk first, so that the cut is quick: workers trim what it needs within seconds.
+    await lists.catch_up(log)
+    await rows.catch_up(log)
+    for _ in range(_ATTEMPTS):
+        try:
+            cut = await _attempt(log, admin, topics, shards, rows)
+        except SupersededError:
+            await asyncio.sleep(0.5)
+        else:
+            await lists.catch_up(log, [checkpoint.version for checkpoint in cut.checkpoints])
+            return cut
+    raise UserError(
+        "Records that the backup needs kept being gone before they were read: stop the workers and try "
+        "again, and see if a worker reports lost state."
+    )
+
+
+async def _attempt(log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest) -> Cut:
+    # Each step reads something at least as new as the step before.
+    # 1. Input before the group's offsets is in the shards topic or has been learned.
+    manifests = await read_manifests(log, topics.snapshots)
+    sources = _unread_input(admin, topics, manifests)
+    # 2. The item side's snapshot.
+    blobs = await _blobs(log, topics, manifests)
+    cursors = manifests.items.cursors if manifests.items else [Cursor()] * shards
+    # 3. The rows. Each shard's last checkpoint is its moment.
+    await rows.catch_up(log)
+    stored = (rows.get(shard, CHECKPOINT_KEY) for shard in range(shards))
+    checkpoints = [unpack(each, Checkpoint) if each else Checkpoint() for each in stored]
+    # 4. What lies between the snapshot and that moment, and between that moment and the input.
+    updates = await read_from(
+        log, topics.item_updates, {n: cursor.offset for n, cursor in enumerate(cursors)}
+    )
+    pending = await read_from(log, topics.shards, {n: each.offset for n, each in enumerate(checkpoints)})
+    for shard, checkpoint in enumerate(checkpoints):
+        updates[shard] = _updates_between(updates[shard], cursors[shard].number, checkpoint.updates)
+    bounds = await log.bounds(TopicPartition(topics.shards, shard) for shard in range(shards))
+    for partition, (start, _) in bounds.items():
+        offset, records = checkpoints[partition.partition].offset, pending[partition.partition]
+        if (records[0].offset if records else start) > offset:
+            raise SupersededError
+    return Cut(sources, blobs, checkpoints, updates, pending)
+
+
+def _unread_input(admin: KafkaAdminClient, topics: Topics, manifests: Manifests) -> dict[str, Source]:
+    sources = {
+        name: Source(source.topic_id, dict(source.starts)) for name, source in manifests.sources.items()
+    }
+    for (name, number), committed in admin.list_group_offsets(topics.app_id)[topics.app_id].items():
+        if name in sources and committed.metadata in ("", sources[name].topic_id):
+            sources[name].starts[number] = committed.offset
+    return sources
+
+
+async def _blobs(log: Log, topics: Topics, manifests: Manifests) -> list[archive.Items | archive.Themes]:
+    blobs: list[archive.Items | archive.Themes] = []
+    if items := manifests.items:
+        blobs.append(archive.Items(await read_blob(log, topics.snapshots, items.blob), items.cursors))
+    if themes := manifests.themes:
+        content = await read_blob(log, topics.snapshots, themes.blob)
+        blobs.append(archive.Themes(content, themes.fitted, themes.seconds))
+    return blobs
+
+
+def _updates_between(records: list[Record], after: int, last: int) -> list[Record]:
+    wanted = [record for record in records if after < unpack(record.value or b"", ItemUpdate).number <= last]
+    if len(wanted) != last - after:
+        raise SupersededError
+    return wanted

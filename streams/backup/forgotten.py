@@ -1,0 +1,54 @@
+"""Forget markers, which outlive the state that they were part of: no reset or restore brings a user back."""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from models.forgetting import is_marker, marker_time
+
+from streams.backup import archive
+from streams.backup.archive import Part, Record
+from streams.backup.reading import beginning, read_on
+from streams.state.format import VERSION
+from streams.state.log import Log
+
+
+class Markers:
+    def __init__(self) -> None:
+        self.values: dict[bytes, bytes] = {}
+        self._shards: dict[bytes, set[tuple[int, int]]] = {}
+        """Where each was found: a shard, and of how many. A marker is a hash, and does not tell."""
+
+    def add(self, records: Iterable[Record], shard: int, shard_count: int) -> None:
+        for key, value in records:
+            if key and value and is_marker(key):
+                self.values[key] = max(self.values.get(key, value), value, key=marker_time)
+                self._shards.setdefault(key, set()).add((shard, shard_count))
+
+    async def add_from_changelog(self, log: Log, topic: str) -> None:
+        positions = await beginning(log, topic)
+        async for shard, records in read_on(log, positions):
+            self.add(((record.key, record.value) for record in records), shard, len(positions))
+
+    def add_from_backup(self, path: Path) -> int:
+        """Returns its number of shards."""
+        shard_count: int = archive.verify(path).shape["shards"]
+        for frame in archive.frames(path):
+            if isinstance(frame, archive.Records) and frame.part is Part.MARKERS:
+                self.add(frame.records, frame.shard, shard_count)
+        return shard_count
+
+    def of(self, shard: int, shard_count: int) -> dict[bytes, bytes]:
+        """All that may belong to a shard. Those found among another number of shards may belong to any."""
+        return {
+            key: value
+            for key, value in self.values.items()
+            if any(found == shard or among != shard_count for found, among in self._shards[key])
+        }
+
+    def save(self, path: Path, app_id: str, shard_count: int) -> None:
+        with archive.writing(path) as write:
+            write(archive.Header(VERSION, app_id, time.time(), {"shards": shard_count}))
+            for shard in range(shard_count):
+                for frame in archive.record_frames(shard, Part.MARKERS, self.of(shard, shard_count).items()):
+                    write(frame)

@@ -1,0 +1,57 @@
+"""Reading our topics up to exactly where they ended when asked, while workers may be writing on."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager
+
+import msgspec
+from aiokafka import TopicPartition
+from aiokafka.errors import KafkaError
+
+from streams.adapter.consumer import Record
+from streams.cluster import clients
+from streams.cluster.settings import ClusterSettings
+from streams.errors import UserError
+from streams.state.log import Log
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+_VERSIONED = msgspec.json.Decoder(_Versioned)
+
+
+async def read_on(log: Log, positions: dict[TopicPartition, int]) -> AsyncIterator[tuple[int, list[Record]]]:
+    """Each partition's number and records from its position, which ends up between two transactions."""
+    ends = {partition: end for partition, (_, end) in (await log.bounds(positions)).items()}
+    async for partition, records in log.read(positions, ends):
+        yield partition.partition, [record for record in records if record.offset < ends[partition]]
+    positions.update(ends)
+
+
+async def read_from(log: Log, topic: str, starts: Mapping[int, int]) -> dict[int, list[Record]]:
+    found: dict[int, list[Record]] = {number: [] for number in starts}
+    async for number, records in read_on(log, {TopicPartition(topic, n): at for n, at in starts.items()}):
+        found[number] += records
+    return found
+
+
+async def beginning(log: Log, topic: str) -> dict[TopicPartition, int]:
+    return dict.fromkeys(await log.partitions(topic), 0)
+
+
+def version_of(published_list: bytes) -> int:
+    return _VERSIONED.decode(published_list).version
+
+
+@contextmanager
+def explaining_errors(cluster: ClusterSettings) -> Iterator[None]:
+    """For work that uses both Kafka clients."""
+    try:
+        with clients.explaining_errors(cluster):
+            yield
+    except KafkaError as error:
+        raise UserError(
+            f"Kafka did not complete a request ({type(error).__name__}): run `terec doctor`, and then this "
+            "command again."
+        ) from error

@@ -1,0 +1,88 @@
+"""Writing a backup."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from aiokafka import TopicPartition
+from kafka import KafkaAdminClient
+from models.forgetting import is_marker
+
+from streams.backup import archive
+from streams.backup.archive import Part, record_frames
+from streams.backup.cut import Cut, take_cut
+from streams.backup.latest import Latest
+from streams.cluster import clients
+from streams.cluster.settings import ClusterSettings
+from streams.cluster.topics import Topics, topic_ids
+from streams.errors import UserError
+from streams.state.format import CHECKPOINT_KEY, Layout
+from streams.state.layout import check_layout, layout_of, lost_state
+from streams.state.log import Log, open_log
+from streams.state.snapshots import read_manifests
+
+
+class Saved(NamedTuple):
+    lists: int
+    forgotten: int
+    unread: int
+    """Records of the input that workers had yet to read."""
+    bytes: int
+
+
+async def save(cluster: ClusterSettings, path: Path) -> Saved:
+    topics = Topics(cluster.app_id)
+    counts: Counter[Part] = Counter()
+    with clients.admin(cluster) as admin, TemporaryDirectory(dir=path.parent, prefix=".terec-") as scratch:
+        async with open_log(cluster) as log:
+            layout = await _layout(log, admin, topics)
+            shards = layout.shape["shards"]
+            with (
+                closing(Latest(Path(scratch), topics.changelog, shards)) as rows,
+                closing(Latest(Path(scratch), topics.recommendations, shards)) as lists,
+                archive.writing(path) as write,
+            ):
+                cut = await take_cut(log, admin, topics, shards, rows, lists)
+                write(archive.Header(layout.version, cluster.app_id, time.time(), layout.shape, cut.sources))
+                for frame in _frames(cut, rows, lists):
+                    write(frame)
+                    if isinstance(frame, archive.Records):
+                        counts[frame.part] += len(frame.records)
+            unread = await _unread(log, admin, cut)
+    return Saved(counts[Part.LISTS], counts[Part.MARKERS], unread, path.stat().st_size)  # noqa: ASYNC240
+
+
+async def _layout(log: Log, admin: KafkaAdminClient, topics: Topics) -> Layout:
+    ids = topic_ids(admin, topics.owned)
+    layout = (await read_manifests(log, topics.snapshots)).layout if topics.snapshots in ids else None
+    if layout is None:
+        raise UserError(f"The app id {topics.app_id} has no state to save: check --app-id and --broker.")
+    if missing := set(topics.owned) - ids.keys():
+        raise lost_state(f"The topic {min(missing)} has been deleted")
+    check_layout(layout, layout_of(topics, layout.shape, ids))
+    return layout
+
+
+def _frames(cut: Cut, rows: Latest, lists: Latest) -> Iterator[archive.Frame]:
+    yield from cut.blobs
+    for shard, checkpoint in enumerate(cut.checkpoints):
+        yield from record_frames(shard, Part.MARKERS, (row for row in rows.of(shard) if is_marker(row[0])))
+        others = (row for row in rows.of(shard) if not is_marker(row[0]) and row[0] != CHECKPOINT_KEY)
+        yield from record_frames(shard, Part.ROWS, others)
+        yield from record_frames(shard, Part.LISTS, lists.of(shard))
+        for part, records in ((Part.UPDATES, cut.updates[shard]), (Part.PENDING, cut.pending[shard])):
+            yield from record_frames(shard, part, ((None, record.value) for record in records))
+        yield archive.ShardEnd(shard, checkpoint)
+
+
+async def _unread(log: Log, admin: KafkaAdminClient, cut: Cut) -> int:
+    starts = {
+        TopicPartition(name, number): offset
+        for name in topic_ids(admin, cut.sources)
+        for number, offset in cut.sources[name].starts.items()
+    }
+    return sum(max(0, end - starts[partition]) for partition, (_, end) in (await log.bounds(starts)).items())

@@ -1,0 +1,47 @@
+"""`terec demo`."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from cyclopts.types import Port, PositiveFloat
+
+from models.settings import EngineSettings
+from streams.logs import LogSettings
+from streams.reading.settings import FileSettings
+from streams.web.settings import WebSettings
+
+
+def demo(
+    file: Path | None = None,
+    /,
+    *,
+    rate: PositiveFloat | None = None,
+    speed: PositiveFloat | None = None,
+    kafka_port: Port | None = None,
+    data_dir: Path | None = None,
+    web: WebSettings,
+    reading: FileSettings,
+    engine: EngineSettings,
+    logs: LogSettings,
+) -> None:
+    """Run a local Kafka and a worker, replay a stream into them, and print the address of the page.
+
+    Parameters
+    ----------
+    file
+        The events to replay. Without it, a generated stream with communities and bursts.
+    rate
+        Events per second. Without it or --speed, a file is replayed as fast as it can be.
+    speed
+        Replay at this many times the speed at which the events happened.
+    kafka_port
+        Kafka's port. Without it, 9092 if that is free.
+    data_dir
+        Keep the topics and state in this folder. Without it, they are deleted at the end.
+    """
+    from streams.demo.running import run_demo
+    from streams.demo.stream import Pace, stream_of
+
+    with suppress(KeyboardInterrupt):
+        stream = stream_of(file, reading, Pace(rate, speed))
+        run_demo(stream, kafka_port, data_dir, web, [engine, logs])

@@ -1,0 +1,1 @@
+"""Checking a cluster before a worker has to find out."""
