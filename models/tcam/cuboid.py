@@ -11,6 +11,7 @@ from models.tcam.numbering import grouping_order, number, scramble
 # What one user can add to a fit is capped, however often they post and whatever weight they claim.
 MOST_REPEATS = 3
 MOST_RATING = 5
+MOST_PER_INTERVAL = 300
 # Smaller scores would underflow float32 in products.
 _LEAST_SCORE = 1e-6
 
@@ -54,7 +55,7 @@ class Cells(NamedTuple):
         return rated
 
     def merged(self) -> "Cells":
-        cell, firsts = number(scramble(scramble(self.user) + self.interval.view(np.uint64)) + self.item)
+        cell, firsts = number(self._visits() + self.item)
         uses = np.bincount(cell, self.uses)
         rating = np.bincount(cell, self.rating.astype(np.float64) * self.uses) / uses
         return self.take(firsts)._replace(uses=uses.astype(np.float32), rating=rating.astype(np.float32))
@@ -63,7 +64,14 @@ class Cells(NamedTuple):
         """C[u, t, v]: uses times rating. The median rating counts 1, so that priors suit any scale."""
         ratings = np.minimum(self.rating / np.median(self.rating.astype(np.float64)), MOST_RATING)
         scores: np.ndarray = np.minimum(self.uses, MOST_REPEATS) * ratings
+        visit, _ = number(self._visits())
+        scores *= (MOST_PER_INTERVAL / np.maximum(np.bincount(visit, scores), MOST_PER_INTERVAL))[visit]
         return scores
+
+    def _visits(self) -> np.ndarray:
+        """A key for each (user, interval)."""
+        keys: np.ndarray = scramble(scramble(self.user) + self.interval.view(np.uint64))
+        return keys
 
 
 NO_CELLS = Cells.of_events(*[np.empty(0)] * 4)

@@ -1,8 +1,9 @@
 """One EM for all four variants. It finds the posterior mode under the priors of `TcamSettings`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise, repeat
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,8 @@ from models.tcam.steps import (
 )
 from models.tcam.vectors import aligned_zeros, padded
 
-Map = Callable[..., Iterator[Any]]
+Each = Callable[[Callable[..., None], Iterable[tuple[Any, ...]]], None]
+"""Calls a kernel with each tuple of arguments."""
 
 
 class Topics:
@@ -53,14 +55,16 @@ class Topics:
         mixtures: np.ndarray = self.side.mixtures[:, : self.count] * self.totals
         return mixtures
 
-    def maximise(self, learn_topics: bool, each: Map) -> None:
+    def maximise(self, learn_topics: bool, each: Each) -> None:
         if learn_topics:
             self.side.totals[:] = sum(part.totals for part in self.gathered)
         for part in self.gathered:
             part.totals[:] = part.for_item[:] = 0
         shares = np.arange(len(self.gathered) + 1) * len(self.side.mass) // len(self.gathered)
-        fixed = map(repeat, (self.side, self._for_mixtures, self._prior))
-        list(each(update_mixtures, *fixed, pairwise(shares.tolist())))
+        each(
+            update_mixtures,
+            ((self.side, self._for_mixtures, self._prior, rows) for rows in pairwise(shares.tolist())),
+        )
 
 
 class ItemContexts:
@@ -106,7 +110,7 @@ class Fit:
     def iterate(self, iterations: int, learn_topics: bool = True) -> None:
         """Without `learn_topics`, only θ, θ' and λ move: users and intervals are folded in."""
         with ThreadPoolExecutor(self.settings.fit_threads) as pool:
-            each: Map = pool.map if self.settings.fit_threads > 1 else map
+            each = partial(_in_parallel, pool)
             for _ in range(iterations):
                 self._expect(learn_topics, each)
                 self._maximise(learn_topics, each)
@@ -131,23 +135,39 @@ class Fit:
         add_interest_curves(self.cuboid, self.terms, self.interest.side, curves)
         return curves[:, : self.interest.count].copy()
 
-    def _expect(self, learn_topics: bool, each: Map) -> None:
+    def _expect(self, learn_topics: bool, each: Each) -> None:
         if self.item_contexts:
             self.terms.item_context[:] = self.item_contexts.of_cells()
-        shared = map(repeat, (self.cuboid, self.terms, self.interest.side, self.context.side))
-        own = self.interest.gathered, self.context.gathered, self._item_ranges
-        list(each(visit_items, *shared, *own, repeat(learn_topics)))
+        shared = self.cuboid, self.terms, self.interest.side, self.context.side
+        shares = zip(self.interest.gathered, self.context.gathered, self._item_ranges, strict=True)
+        each(visit_items, ((*shared, *own, learn_topics) for own in shares))
 
-    def _maximise(self, learn_topics: bool, each: Map) -> None:
+    def _maximise(self, learn_topics: bool, each: Each) -> None:
         self.interest.maximise(learn_topics, each)
         if not self.item_contexts:
-            self.context.maximise(learn_topics, each)
+            self.context.maximise(learn_topics, _in_turn)
         elif self.learns_context:
             self.item_contexts.maximise(self.terms.context_ratio * self.terms.item_context)
         # Eq. 11
         strength, usual = self.settings.mixing_prior, self.settings.usual_mixing
         mixing = (self.interest.side.mass + strength * usual) / (self._user_scores + strength)
         self.terms.mixing[:] = np.minimum(mixing, 1 - 1e-6)
+
+
+def _in_turn(step: Callable[..., None], shares: Iterable[tuple[Any, ...]]) -> None:
+    for arguments in shares:
+        step(*arguments)
+
+
+def _in_parallel(
+    pool: ThreadPoolExecutor, step: Callable[..., None], shares: Iterable[tuple[Any, ...]]
+) -> None:
+    """The calling thread takes the first share, so a fit on one thread starts no other."""
+    own, *others = shares
+    running = [pool.submit(step, *arguments) for arguments in others]
+    step(*own)
+    for other in running:
+        other.result()
 
 
 def _even_ranges(item_starts: np.ndarray, count: int) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ from models.tcam.weighting import Audience, audience_within, item_weights, large
 
 # Themes found in a stream's first few events are a poor start for many more.
 _GROWTH_BEFORE_COLD_START = 4
-_FOLD_IN_ITERATIONS = 2
+_FOLD_IN_ITERATIONS = 1
 
 
 @dataclass(frozen=True)

@@ -52,15 +52,20 @@ def terms(serving: Serving, slot: int) -> tuple[float, float]:
     """The two terms of Eq. 1 under the latest query: λ P(v | θu) and (1 − λ) P(v | θ't)."""
     table, weights, asked = serving.table, serving.query.weights, serving.query.asked[0]
     row = table.row_of_slot[slot]
-    interest = asked.interest_smoothed * table.popularity[row]
-    for entry in range(table.starts[row], table.context_starts[row]):
-        interest += weights[table.theme[entry]] * table.probability[entry]
-    context = (weights[-1] - asked.interest_smoothed) * table.popularity[row]
-    for entry in range(table.context_starts[row], table.starts[row + 1]):
-        context += weights[table.theme[entry]] * table.probability[entry]
-    return interest, context + asked.fresh * serving.contexts.fresh_counts[
-        serving.contexts.place_of_slot[slot]
-    ]
+    first, middle, last = table.starts[row], table.context_starts[row], table.starts[row + 1]
+    interest = sparse_dot(weights, table.theme[first:middle], table.probability[first:middle])
+    context = sparse_dot(weights, table.theme[middle:last], table.probability[middle:last])
+    context += asked.fresh * serving.contexts.fresh_counts[serving.contexts.place_of_slot[slot]]
+    popularity, smoothed = table.popularity[row], asked.interest_smoothed
+    return interest + smoothed * popularity, context + (weights[-1] - smoothed) * popularity
+
+
+@kernel
+def sparse_dot(weights: np.ndarray, themes: np.ndarray, probabilities: np.ndarray) -> float:
+    total = 0.0
+    for entry in range(len(themes)):
+        total += weights[themes[entry]] * probabilities[entry]
+    return total
 
 
 @kernel

@@ -11,6 +11,7 @@ from models.tcam.themes import Themes
 
 FRESH_ITEMS = 128
 LEADING = 2
+EXTRA_LISTS = 3
 # Earlier intervals count as this many events in the running one, however busy the stream is.
 CARRIED_EVENTS = 100.0
 MOST_CARRIED = 0.9
@@ -42,11 +43,15 @@ class Leading(NamedTuple):
 
 
 class Lists(NamedTuple):
-    """The sorted lists of section 4.2: one for each theme, and a last one for popularity."""
+    """The sorted lists of section 4.2, one for each theme, and three more.
+
+    Those hold popularity, the sum of all interest themes and the sum of all context themes.
+    """
 
     starts: np.ndarray
     row: np.ndarray
     probability: np.ndarray
+    weights: np.ndarray
     heads: np.ndarray
     seen: np.ndarray
     """The number of the query that last scored each row; that of the latest query is in row 0."""
@@ -107,7 +112,7 @@ def serving_of(themes: Themes, slots: np.ndarray, capacity: int, settings: TcamS
     """`slots` holds the slot of each of `themes.item_keys`, or -1; every slot is below `capacity`."""
     entry_rows = themes.entry_items() + 1
     table = _table(themes, entry_rows, slots, capacity)
-    lists = _lists(table, entry_rows)
+    lists = _lists(table, entry_rows, themes.interest_count)
     interests = np.zeros(themes.interest_count, np.float32)
     query = Query(interests, interests.copy(), np.zeros(len(themes.totals) + 1), np.zeros(1, ASKED))
     priors = settings.interval, settings.usual_mixing, settings.mixing_prior, settings.mixture_prior
@@ -154,17 +159,22 @@ def _table(themes: Themes, entry_rows: np.ndarray, slots: np.ndarray, capacity: 
     )
 
 
-def _lists(table: Table, entry_rows: np.ndarray) -> Lists:
+def _lists(table: Table, entry_rows: np.ndarray, interest_count: int) -> Lists:
     rows, count = len(table.popularity), len(table.smoothing)
-    theme = np.concatenate([table.theme, np.full(rows - 1, count)])
-    probability = np.concatenate([table.probability, table.popularity[1:]])
+    of_context = table.theme >= interest_count
+    sums = np.bincount(of_context * rows + entry_rows, table.probability, 2 * rows)
+    extras = np.concatenate([table.popularity, sums], dtype=np.float32)
+    listed = np.flatnonzero(extras)
+    theme = np.concatenate([table.theme, count + listed // rows])
+    probability = np.concatenate([table.probability, extras[listed]])
     # The bits of positive floats sort as the floats do.
     order = np.argsort((theme << 32) - probability.view(np.int32))
     return Lists(
-        starts=starts_of(np.bincount(theme, minlength=count + 1)),
-        row=np.concatenate([entry_rows, np.arange(1, rows, dtype=np.int32)])[order],
+        starts=starts_of(np.bincount(theme, minlength=count + EXTRA_LISTS)),
+        row=np.concatenate([entry_rows, listed % rows], dtype=np.int32)[order],
         probability=probability[order],
-        heads=np.zeros(count + 1, np.int64),
+        weights=np.zeros(count + EXTRA_LISTS),
+        heads=np.zeros(count + EXTRA_LISTS, np.int64),
         seen=np.zeros(rows, np.int64),
     )
 

@@ -46,7 +46,7 @@ def _spread_evenly(fit: Fit, scores: np.ndarray, random: np.random.Generator) ->
 
 def _spread(topics: Topics, scores: np.ndarray, random: np.random.Generator) -> None:
     counts = topics.side.item_counts
-    noise = random.random((min(_NOISE_ROWS, len(counts)), counts.shape[1]), np.float32) + np.float32(0.5)
+    noise = random.standard_normal((min(_NOISE_ROWS, len(counts)), counts.shape[1]), np.float32) ** 2 + 0.01
     np.take(noise / max(topics.count, 1), np.arange(len(counts)) % len(noise), 0, counts, mode="clip")
     counts *= scores[:, None]
 

@@ -10,7 +10,10 @@ import numpy as np
 
 from models.compiled import kernel
 from models.tcam.cuboid import Cuboid
-from models.tcam.vectors import add_scaled, dot
+from models.tcam.vectors import add_scaled, dot, prefetch
+
+# Users come in no order, so their rows are fetched from memory this many cells ahead.
+_AHEAD = 8
 
 
 class Side(NamedTuple):
@@ -66,6 +69,9 @@ def visit_items(
             # Unsigned, to spare numba's test for a negative index.
             at = np.uint64(cell)
             user, interval = np.uint64(cuboid.user[at]), np.uint64(cuboid.interval[at])
+            coming = np.uint64(cuboid.user[min(cell + _AHEAD, len(cuboid.user) - 1)])
+            prefetch(interest.mixtures[coming])
+            prefetch(for_interest.for_mixtures[coming])
             mixing = terms.mixing[user]
             by_interest = dot(interest.mixtures[user], interest_counts)
             by_context = dot(context.mixtures[interval], context_counts) + terms.item_context[at]

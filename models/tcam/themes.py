@@ -51,7 +51,8 @@ class Themes(NamedTuple):
         item, theme, count = _entries(fit)
         context_totals = fit.item_contexts.totals if fit.item_contexts else fit.context.totals
         totals = np.concatenate([fit.interest.totals, context_totals], dtype=np.float32)
-        strength = np.float32(fit.settings.theme_prior)
+        # What the prior and the dropped entries held is shared out by popularity.
+        smoothed = np.maximum(totals - np.bincount(theme, count, len(totals)), fit.settings.theme_prior)
         return cls(
             variant=variant,
             interest_count=fit.interest.count,
@@ -62,7 +63,7 @@ class Themes(NamedTuple):
             entry_theme=theme.astype(np.uint16),
             entry_probability=count / totals[theme],
             totals=totals,
-            smoothing=strength / totals,
+            smoothing=(smoothed / totals).astype(np.float32),
             intervals=fit.cuboid.intervals,
             context_mixtures=fit.context.mixtures(),
             context_mass=fit.context_mass(),
@@ -85,8 +86,9 @@ def _entries(fit: Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         )
     item, theme, count = map(np.concatenate, zip(*parts, strict=True))
     order = grouping_order(item)
-    if (excess := len(count) - _MOST_ENTRIES_PER_CELL * fit.settings.window_cells) > 0:
-        order = order[count[order] >= np.partition(count, excess)[excess]][: len(count) - excess]
+    room = _MOST_ENTRIES_PER_CELL * max(fit.settings.window_cells, len(fit.cuboid.score))
+    if (excess := len(count) - room) > 0:
+        order = order[count[order] >= np.partition(count, excess)[excess]][:room]
     return item[order], theme[order], count[order]
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from models.compiled import kernel
-from models.tcam.query import terms
-from models.tcam.serving import Serving
+from models.tcam.query import sparse_dot
+from models.tcam.serving import Lists, Serving, Table
 
 # Scores are compared as float32, so an unseen item could round up to a tie with the threshold.
 _ROUNDING = 1 + 1e-6
-_DESCENT = 0.5
+_DESCENT = 0.6
 
 
 @kernel
@@ -20,39 +20,72 @@ def top_items(serving: Serving, banned: np.ndarray, slots: np.ndarray, scores: n
     """
     if len(slots) == 0:
         return 0
-    lists, weights, contexts = serving.lists, serving.query.weights, serving.contexts
-    lists.seen[0] += 1
-    stamp, count = lists.seen[0], np.int64(0)
-    if serving.query.asked[0].fresh > 0:
-        for slot in contexts.fresh_slots:
-            if slot >= 0 and not banned[slot]:
-                lists.seen[serving.table.row_of_slot[slot]] = stamp
-                interest, context = terms(serving, slot)
-                count = offer(slots, scores, count, slot, np.float32(interest + context))
-
-    for theme in range(len(weights)):
-        lists.heads[theme] = lists.starts[theme]
-    cutoff = np.inf
+    table, lists, weights = serving.table, serving.lists, serving.query.weights
+    _begin(lists, weights, len(serving.query.interests))
+    count, cutoff = _offer_fresh(serving, banned, slots, scores), np.inf
     while True:
         threshold = largest = 0.0
-        for theme in range(len(weights)):
-            head, end = lists.heads[theme], lists.starts[theme + 1]
-            while head < end and weights[theme] * lists.probability[head] >= cutoff:
-                row = lists.row[head]
-                slot = serving.table.slot_of_row[row]
-                if lists.seen[row] != stamp and slot >= 0 and not banned[slot]:
-                    lists.seen[row] = stamp
-                    interest, context = terms(serving, slot)
-                    count = offer(slots, scores, count, slot, np.float32(interest + context))
-                head += 1
-            lists.heads[theme] = head
+        for index, weight in enumerate(lists.weights):
+            head, end = lists.heads[index], lists.starts[index + 1]
+            while head < end and weight * lists.probability[head] >= cutoff:
+                row, head = lists.row[head], head + 1
+                slot = table.slot_of_row[row]
+                if lists.seen[row] != lists.seen[0] and slot >= 0 and not banned[slot]:
+                    lists.seen[row] = lists.seen[0]
+                    count = offer(slots, scores, count, slot, np.float32(_score(table, weights, row)))
+            lists.heads[index] = head
             if head < end:
-                # Eq. 23
-                threshold += weights[theme] * lists.probability[head]
-                largest = max(largest, weights[theme] * lists.probability[head])
-        if not threshold > 1e-30 or (count == len(slots) and scores[-1] > threshold * _ROUNDING):
+                threshold += weight * lists.probability[head]  # Eq. 23
+                largest = max(largest, weight * lists.probability[head])
+        if not threshold > 0 or (count == len(slots) and scores[-1] > threshold * _ROUNDING):
             return int(count)
         cutoff = largest * _DESCENT
+
+
+@kernel
+def _begin(lists: Lists, weights: np.ndarray, interest_count: int) -> None:
+    """Priors give every theme some weight, and a hundred lists would keep the threshold high for long.
+
+    So the weight that all themes of a kind have in common goes to the one list of their sums.
+    """
+    lists.seen[0] += 1
+    for index in range(len(lists.heads)):
+        lists.heads[index] = lists.starts[index]
+    themes = len(weights) - 1
+    lists.weights[themes] = weights[themes]
+    for first, last, sums in ((0, interest_count, themes + 1), (interest_count, themes, themes + 2)):
+        common = 1.0
+        for theme in range(first, last):
+            common = min(common, weights[theme])
+        for theme in range(first, last):
+            lists.weights[theme] = weights[theme] - common
+        lists.weights[sums] = common
+
+
+@kernel
+def _offer_fresh(serving: Serving, banned: np.ndarray, slots: np.ndarray, scores: np.ndarray) -> np.int64:
+    """The items that the running interval counts one by one are few, and in no sorted list."""
+    table, contexts, weight, count = (
+        serving.table,
+        serving.contexts,
+        serving.query.asked[0].fresh,
+        np.int64(0),
+    )
+    for place, slot in enumerate(contexts.fresh_slots):
+        if weight > 0 and slot >= 0 and not banned[slot]:
+            row = table.row_of_slot[slot]
+            serving.lists.seen[row] = serving.lists.seen[0]
+            score = _score(table, serving.query.weights, row) + weight * contexts.fresh_counts[place]
+            count = offer(slots, scores, count, slot, np.float32(score))
+    return count
+
+
+@kernel
+def _score(table: Table, weights: np.ndarray, row: int) -> float:
+    """Eq. 22"""
+    entries = slice(table.starts[row], table.starts[row + 1])
+    score: float = weights[-1] * table.popularity[row]
+    return score + sparse_dot(weights, table.theme[entries], table.probability[entries])
 
 
 @kernel

@@ -70,13 +70,30 @@ def _build_add_scaled(context: Any, builder: Any, _: Any, arguments: Any) -> Any
     return context.get_dummy_value()
 
 
+def _build_prefetch(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+    blocks, count = _blocks(context, builder, arguments[0])
+    word = ir.IntType(32)
+    shape = ir.FunctionType(ir.VoidType(), [blocks.type, word, word, word])
+    fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    # A cache line holds two blocks. The arguments say: to be read, kept close, and data.
+    with cgutils.for_range_slice(builder, count.type(0), count, count.type(2)) as (index, _):
+        builder.call(fetch, [builder.gep(blocks, [index]), word(0), word(3), word(1)])
+    return context.get_dummy_value()
+
+
 if TYPE_CHECKING:
+
+    def prefetch(row: np.ndarray) -> None: ...
 
     def dot(left: np.ndarray, right: np.ndarray) -> np.float32: ...
 
     def add_scaled(target: np.ndarray, scale: float | np.float32, source: np.ndarray) -> None: ...
 
 else:
+
+    @intrinsic
+    def prefetch(_, row):
+        return types.void(_ROW), _build_prefetch
 
     @intrinsic
     def dot(_, left, right):
