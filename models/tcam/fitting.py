@@ -48,8 +48,8 @@ def fit_posts(posts: Posts, settings: TcamSettings, variant: Variant, seed: int)
 
 def label_cells(posts: Posts, interval: float) -> LabelledCells:
     """Leaves out what the worker would not show: users' forgotten events, and items that end up blocked."""
-    user, users = _numbered(posts.user)
-    item, items = _numbered(posts.items.values)
+    user, users = numbered(posts.user)
+    item, items = numbered(posts.items.values)
     row = np.arange(len(posts)).repeat(posts.items.lengths)
     action = posts.action[row]
 
@@ -64,7 +64,7 @@ def label_cells(posts: Posts, interval: float) -> LabelledCells:
     return LabelledCells(cells, users, items, posts.labels.values[number(item)[1]])
 
 
-def _numbered(names: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def numbered(names: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     numbers = {name: index for index, name in enumerate(dict.fromkeys(names))}
     return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names)), np.fromiter(numbers, object)
 
