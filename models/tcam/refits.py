@@ -53,7 +53,7 @@ class Refits:
         self._events += len(users)
 
     def forget(self, user: int) -> None:
-        self._window.forget(int(user))
+        self._window.forget(int(user) % 2**64)
 
     @property
     def due(self) -> bool:
