@@ -46,7 +46,9 @@ def _compile(function: Function, **options: bool) -> Function:
     dispatcher._cache._cache_file._source_stamp = _digest_with_imports(Path(inspect.getfile(function)))
     # numba would compile a callee again for each constant that it is called with.
     resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda types, named: resolve(tuple(map(numba.types.unliteral, types)), named)
+    dispatcher.get_call_template = lambda types, named: resolve(
+        tuple(map(numba.types.unliteral, types)), named
+    )
     return cast(Function, dispatcher)
 
 

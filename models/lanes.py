@@ -65,7 +65,9 @@ def _define_operator(operation: Any, instruction: str) -> None:
             return _LANES(*map(types.unliteral, operands)) if _LANES in operands else None
 
     infer_global(operation)(Typing)
-    generate = _generator(lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FREELY))
+    generate = _generator(
+        lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FREELY)
+    )
     for operands in ((_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)):
         lower_builtin(operation, *operands)(generate)
 

@@ -14,7 +14,7 @@ LONGEST_LIST = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class TerecSettings:
-    reservoir_size: int = 20_000
+    reservoir_size: int = 2_000
     """c: how many events each shard's temporal reservoir holds."""
     terec_rounds: int = 1
     """T: how many times each event's positive items take a step."""
@@ -39,10 +39,10 @@ class EngineSettings(TerecSettings, TcamSettings):
     """Into how many parts users are divided, and so the most workers that can share them."""
     seed: int = 0
     """Seeds every random choice: the same events and seed give the same lists."""
-    max_items: int = 200_000
+    max_items: int = 100_000
     """The most items that are remembered; beyond it, the least used lately are dropped."""
-    cached_users: int = 16_000
-    """The most users held in memory, at 7 kB each; the others are read from storage when they return."""
+    cached_users: int = 8_000
+    """The most users held in memory, at 11 kB each; the others are read from storage when they return."""
     min_users: int = 1
     """How many distinct users must have used an item before it is shown to anybody else."""
     user_expiry: Seconds = 0
@@ -59,7 +59,7 @@ class EngineSettings(TerecSettings, TcamSettings):
 
     def shape(self) -> dict[str, float]:
         """The settings that stored state depends on."""
-        return {"shards": self.shards, "interval": self.interval, "reservoir_size": self.reservoir_size}
+        return {"shards": self.shards, "interval": self.interval}
 
     def answering(self, model: str | None) -> str:
         """The model that answers a request for `model`. One variant of TCAM is fitted, and stands for all."""
@@ -69,7 +69,7 @@ class EngineSettings(TerecSettings, TcamSettings):
 
 
 _TEREC_RANGES: dict[str, tuple[float, float]] = {
-    "reservoir_size": (1, 200_000),
+    "reservoir_size": (16, 200_000),
     "terec_rounds": (1, 100),
     "terec_positives": (0, 32),
     "terec_step": (0, 0.5),

@@ -1,0 +1,134 @@
+"""What the network knows of each candidate. Each feature is a row, so sixteen candidates take one step.
+
+Raw values are gathered into the rows first, and then put on logarithmic scales of about unit size.
+"""
+
+import math
+
+import numpy as np
+
+from models.compiled import Record, kernel
+from models.items.index import find_slot
+from models.items.records import TRENDS
+from models.items.trends import RATES, fade
+from models.lanes import WIDTH, Lanes, exp2, load, log2, spread, store
+from models.ranking.records import COMMON_FROM, OWN_FROM, TRAITS_FROM, Feature
+from models.terec.steps import rate
+from models.users.history import used_earlier
+from models.users.records import OWN_RATES, OWN_TRENDS, Section
+
+_TREND_WEIGHTS = np.array([0.1, 0.35, 0.35, 0.1, 0.05, 0.05], np.float32)
+_FEW_USERS = np.float32(3)
+
+
+@kernel
+def describe_items(pool: Record, items: np.ndarray, public: Record) -> None:
+    """Also gives each candidate its `trending` score: a mix of its shares of the trends."""
+    features, now = pool.features, public.clock.now + public.clock.setback
+    for at in range(pool.count):
+        item = items[pool.slots[at]]
+        for trend in range(TRENDS):
+            features[COMMON_FROM + trend, at] = item.recent.counts[trend]
+        features[Feature.SINCE_USE, at] = now - item.recent.time
+        features[Feature.SINCE_BIRTH, at] = now - item.first_time
+        features[Feature.USERS, at] = item.users
+        features[Feature.LOYALTY, at] = item.uses
+    for at in range(0, pool.count, WIDTH):
+        store(pool.trending, at, 0)
+    for trend in range(TRENDS):
+        traffic = public.recent.counts[trend] * fade(np.float32(now - public.recent.time), RATES[trend])
+        _describe_shares(pool, trend, np.float32(1) / (traffic + _FEW_USERS))
+
+
+@kernel
+def describe_pairs(
+    pool: Record, places: np.ndarray, items: np.ndarray, index: np.ndarray, user: Record
+) -> None:
+    features = pool.features
+    for at in range(pool.count):
+        item = items[pool.slots[at]]
+        features[Feature.TEREC, at] = rate(user, item)
+        features[Feature.USED, at] = at < pool.own_count or used_earlier(user, item.key)
+        features[Feature.PASSED, at] = 0
+    for place in range(user.lengths[Section.PASSED]):
+        found = places[find_slot(items, index, user.passed[place].key)]
+        if found > 0:
+            features[Feature.PASSED, found - 1] = math.log2(1 + user.passed[place].weight)
+
+
+@kernel
+def rescale(pool: Record) -> None:
+    features = pool.features
+    for at in range(0, pool.count, WIDTH):
+        users = log2(load(features, (Feature.USERS, at)) + 1)
+        store(features, (Feature.USERS, at), 0.25 * users - 1)
+        store(
+            features, (Feature.LOYALTY, at), 0.5 * (log2(load(features, (Feature.LOYALTY, at)) + 1) - users)
+        )
+        for feature in (Feature.SINCE_USE.value, Feature.SINCE_BIRTH.value):
+            store(features, (feature, at), _duration(load(features, (feature, at))))
+        for feature in (Feature.FOLLOWS_LAST.value, Feature.FOLLOWS_RECENT.value):
+            store(features, (feature, at), 0.4 * log2(1 + 500 * load(features, (feature, at))))
+        for feature in (Feature.THEME_INTEREST.value, Feature.THEME_CONTEXT.value):
+            store(features, (feature, at), 0.2 * log2(1 + 2000 * load(features, (feature, at))))
+
+
+@kernel
+def describe_own(pool: Record, user: Record, time: int) -> None:
+    features, filled = pool.features, -(-pool.own_count // WIDTH) * WIDTH
+    for at in range(pool.own_count):
+        habit = user.history[pool.entries[at]].habit
+        for trend in range(OWN_TRENDS):
+            features[OWN_FROM + trend, at] = habit.counts[trend]
+        features[Feature.OWN_AGE, at] = max(time - habit.time, 0)
+        features[Feature.OWN_LAG, at] = user.habit.time - habit.time
+        features[Feature.OWN_ORDER, at] = user.lengths[Section.HISTORY] - pool.entries[at]
+        features[Feature.OWN_INTERVALS, at] = user.history[pool.entries[at]].count
+    for at in range(0, filled, WIDTH):
+        _rescale_own(pool, at)
+    for feature in range(OWN_FROM, TRAITS_FROM):
+        store(features, (feature, pool.own_count), 0)
+
+
+@kernel
+def describe_user(pool: Record, public: Record, user: Record, time: int, mixing: float) -> None:
+    traits, idle = pool.traits, np.float32(max(time - user.habit.time, 0) if user.events else 2**25)
+    traits[Feature.BIAS] = 1
+    traits[Feature.IDLE] = 0.2 * math.log2(idle + 10) - 3
+    traits[Feature.EVENTS] = 0.25 * math.log2(np.float32(1 + user.events)) - 1
+    traits[Feature.BUSY_HOUR] = 0.5 * math.log2(1 + user.habit.counts[0] * fade(idle, OWN_RATES[0]))
+    traits[Feature.BUSY_WEEKS] = 0.25 * math.log2(1 + user.habit.counts[2] * fade(idle, OWN_RATES[2])) - 1
+    traits[Feature.REPEATER] = 3 * user.repeat_rate - 1
+    traits[Feature.MIXING] = 3 * mixing - 1
+    traits[Feature.TRAFFIC] = 0.25 * math.log2(1 + public.recent.counts[1]) - 1
+    traits[Feature.HAS_DRAFT] = pool.has_draft
+
+
+@kernel
+def _describe_shares(pool: Record, trend: int, per_user: np.float32) -> None:
+    features = pool.features
+    for at in range(0, pool.count, WIDTH):
+        kept = exp2(load(features, (Feature.SINCE_USE, at)) * -RATES[trend])
+        count = load(features, (COMMON_FROM + trend, at)) * kept
+        store(pool.trending, at, load(pool.trending, at) + count * (per_user * _TREND_WEIGHTS[trend]))
+        store(features, (COMMON_FROM + trend, at), 0.3 * log2((count + 0.05) * per_user) + 2.5)
+
+
+@kernel
+def _rescale_own(pool: Record, at: int) -> None:
+    features = pool.features
+    age = load(features, (Feature.OWN_AGE, at))
+    for trend in range(OWN_TRENDS):
+        count = load(features, (OWN_FROM + trend, at)) * exp2(age * -OWN_RATES[trend])
+        store(features, (OWN_FROM + trend, at), 0.3 * log2(1 + 10 * count))
+    store(features, (Feature.OWN_AGE, at), _duration(age))
+    store(features, (Feature.OWN_LAG, at), _duration(load(features, (Feature.OWN_LAG, at))))
+    store(features, (Feature.OWN_ORDER, at), 1.5 - 0.4 * log2(load(features, (Feature.OWN_ORDER, at))))
+    store(features, (Feature.OWN_INTERVALS, at), 0.4 * log2(load(features, (Feature.OWN_INTERVALS, at))))
+    store(features, (Feature.OWN_REPEATER, at), spread(pool.traits[Feature.REPEATER]))
+    store(features, (Feature.OWN_IDLE, at), spread(pool.traits[Feature.IDLE]))
+
+
+@kernel
+def _duration(seconds: Lanes) -> Lanes:
+    return 0.2 * log2(seconds + 10) - 3

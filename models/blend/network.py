@@ -1,0 +1,171 @@
+"""The ranker: a linear term plus sixteen ReLU units, trained by Adagrad on a softmax over the candidates."""
+
+import numpy as np
+
+from models.compiled import Record, kernel
+from models.lanes import WIDTH, Lanes, exp2, inverse_root, larger, load, spread, store, total, where_positive
+from models.memory import one_record
+from models.ranking.records import COMMON_FROM, FEATURES, OWN_FROM, TRAITS_FROM, Feature, Source
+from models.words.matching import RELATIVE
+
+_LINEAR_ROWS = -(-TRAITS_FROM // WIDTH)
+_OUTPUT = FEATURES * WIDTH
+_LINEAR = _OUTPUT + WIDTH
+_SIZE = _LINEAR + _LINEAR_ROWS * WIDTH
+_PACE = 0.1
+_LEAK = 0.9999
+_RIVALS = 24
+_FAR_BEHIND = -1e30
+_BITS_PER_NAT = 1 / np.log(2)
+
+NETWORK = np.dtype(
+    [
+        *((name, "f4", _SIZE) for name in ("weights", "gradient", "squares", "paces")),
+        ("lessons", "i8"),
+        ("unused_sources", "u1", len(Source) + 2),
+    ]
+)
+"""Each array holds a row of hidden units for every feature, then the output weights, then the linear ones."""
+
+# What is sensible before the first lesson.
+_COMMON_SENSE = {
+    RELATIVE: 4.0,
+    Feature.SHARE_HOURS: 0.5,
+    Feature.SHARE_DAYS: 0.7,
+    Feature.SHARE_MONTH: 0.5,
+    Feature.FOLLOWS_LAST: 0.3,
+    Feature.FOLLOWS_RECENT: 0.5,
+    Feature.USED: 1.0,
+    Feature.PASSED: -1.5,
+    Feature.OWN_DAY: 0.5,
+    Feature.OWN_WEEKS: 1.0,
+    Feature.OWN_ORDER: 0.5,
+}
+
+
+def new_network(seed: int) -> Record:
+    network, random = one_record(NETWORK), np.random.default_rng(seed)
+    weights = network["weights"]
+    weights[:_OUTPUT] = random.normal(0, 0.15, _OUTPUT)
+    weights[_OUTPUT:_LINEAR] = np.resize([0.1, -0.1], WIDTH)
+    for feature, weight in _COMMON_SENSE.items():
+        weights[_LINEAR + feature] = weight
+    network["squares"], network["paces"] = 1, _PACE
+    return network
+
+
+def mute(network: Record, feature: int) -> None:
+    """Make the network deaf to a feature, to measure what it adds."""
+    places = [*range(feature * WIDTH, (feature + 1) * WIDTH), *[_LINEAR + feature] * (feature < TRAITS_FROM)]
+    network["weights"][places] = network["paces"][places] = 0
+
+
+@kernel
+def score(network: Record, pool: Record) -> None:
+    """Give each candidate its log odds of being the user's next item."""
+    weights, first = network.weights, 0 if pool.has_draft else COMMON_FROM
+    store(network.gradient, 0, _user_bias(weights, pool))
+    for at in range(0, pool.count, WIDTH):
+        last = TRAITS_FROM if at < pool.own_count else OWN_FROM
+        scores = spread(0)
+        for feature in range(first, last):
+            scores += weights[_LINEAR + feature] * load(pool.features, (feature, at))
+        for unit in range(0, WIDTH, 4):
+            scores += _four_units(network, pool, at, unit, first, last)
+        store(pool.scores, at, scores)
+    store(network.gradient, 0, 0)
+
+
+@kernel
+def train(network: Record, pool: Record, taken: np.ndarray, offset: float) -> None:
+    """One step towards the candidates `taken`, away from a sample of all in proportion to their scores.
+
+    The sample is systematic: evenly spaced along the summed probabilities, from an `offset` in [0, 1).
+    """
+    bias, to_bias = _user_bias(network.weights, pool), spread(0)
+    for at in taken:
+        to_bias += _add_gradient(network, pool, bias, np.int64(at), np.float32(-1))
+    reached, drawn = offset, 0
+    for at in range(pool.count):
+        reached += pool.scores[at] * _RIVALS
+        if reached >= drawn + 1:
+            error = np.float32((int(reached) - drawn) * len(taken) / _RIVALS)
+            to_bias += _add_gradient(network, pool, bias, at, error)
+            drawn = int(reached)
+    for feature in range(TRAITS_FROM, FEATURES):
+        store(network.gradient, feature * WIDTH, to_bias * pool.traits[feature])
+    _descend(network, np.float32(1 / np.sqrt(len(taken))))
+
+
+@kernel
+def _user_bias(weights: np.ndarray, pool: Record) -> Lanes:
+    bias = spread(0)
+    for feature in range(TRAITS_FROM, FEATURES):
+        bias += load(weights, feature * WIDTH) * pool.traits[feature]
+    return bias
+
+
+@kernel
+def _four_units(network: Record, pool: Record, at: int, unit: int, first: int, last: int) -> Lanes:
+    """Four at a time fill the processor's registers."""
+    weights, bias = network.weights, network.gradient
+    one, two, three, four = (
+        spread(bias[unit]),
+        spread(bias[unit + 1]),
+        spread(bias[unit + 2]),
+        spread(bias[unit + 3]),
+    )
+    for feature in range(first, last):
+        values, row = load(pool.features, (feature, at)), np.uint64(feature * WIDTH + unit)
+        one += weights[row] * values
+        two += weights[row + np.uint64(1)] * values
+        three += weights[row + np.uint64(2)] * values
+        four += weights[row + np.uint64(3)] * values
+    out = _OUTPUT + unit
+    return (weights[out] * larger(one, 0) + weights[out + 1] * larger(two, 0)) + (
+        weights[out + 2] * larger(three, 0) + weights[out + 3] * larger(four, 0)
+    )
+
+
+@kernel
+def softmax(scores: np.ndarray, count: int) -> None:
+    store(scores, count, _FAR_BEHIND)
+    best = np.float32(_FAR_BEHIND)
+    for at in range(count):
+        best = max(best, scores[at])
+    mass = spread(0)
+    for at in range(0, count, WIDTH):
+        store(scores, at, exp2((load(scores, at) - best) * _BITS_PER_NAT))
+        mass += load(scores, at)
+    scale = 1 / total(mass)
+    for at in range(0, count, WIDTH):
+        store(scores, at, load(scores, at) * scale)
+
+
+@kernel
+def _add_gradient(network: Record, pool: Record, bias: Lanes, at: int, error: np.float32) -> Lanes:
+    """Returns the gradient at the hidden units."""
+    weights, gradient = network.weights, network.gradient
+    features = range(0 if pool.has_draft else COMMON_FROM, TRAITS_FROM if at < pool.own_count else OWN_FROM)
+    hidden = bias
+    for feature in features:
+        hidden += load(weights, feature * WIDTH) * pool.features[feature, at]
+    store(gradient, _OUTPUT, load(gradient, _OUTPUT) + larger(hidden, 0) * error)
+    to_hidden = where_positive(hidden, load(weights, _OUTPUT) * error)
+    for feature in features:
+        value = pool.features[feature, at]
+        store(gradient, feature * WIDTH, load(gradient, feature * WIDTH) + to_hidden * value)
+        gradient[_LINEAR + feature] += error * value
+    return to_hidden
+
+
+@kernel
+def _descend(network: Record, scale: np.float32) -> None:
+    """The sum of squares leaks slowly, so that the network never stops learning."""
+    for at in range(0, _SIZE, WIDTH):
+        gradient = load(network.gradient, at) * scale
+        squares = larger(load(network.squares, at) * _LEAK + gradient * gradient, 0.5)
+        store(network.squares, at, squares)
+        step = load(network.paces, at) * gradient * inverse_root(squares)
+        store(network.weights, at, load(network.weights, at) - step)
+        store(network.gradient, at, 0)

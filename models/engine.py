@@ -1,0 +1,316 @@
+"""The engine: posts in, lists out. The worker and `terec evaluate` both call it, from one thread."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from models import describing, views
+from models.blend.lessons import LESSON, YARDSTICKS
+from models.items.clock import LATEST_TIME
+from models.items.records import USE
+from models.items.side import ItemSide, ItemSnapshot
+from models.items.updates import ItemUpdate
+from models.learning import Batch, learn_batch
+from models.lists import Lists, Query
+from models.memory import one_record
+from models.packing import unpack
+from models.posts import Action, Posts, Ragged
+from models.ranking.before import Replay
+from models.ranking.lists import list_users, named
+from models.ranking.queries import request_for, with_best_items
+from models.ranking.records import POOL, Answers, Request, Scorer
+from models.settings import EngineSettings
+from models.sharding import shards_of
+from models.state import State
+from models.tcam.job import RefitJob
+from models.tcam.themes import Themes
+from models.terec.update import Terec
+from models.users.cache import NOBODY, FetchRows, UserCache
+from models.users.publishing import Publishing
+from models.words.tokens import Tokens, tokenise
+
+__all__ = ["Changes", "Engine", "FetchRows", "ItemSnapshot"]
+
+_RESERVOIR_KEY = b"reservoir"
+_MOST_ROWS_AT_ONCE = 4096
+
+
+class Changes(NamedTuple):
+    rows: list[tuple[bytes, bytes | None]]
+    """None deletes the row."""
+    item_updates: list[bytes]
+
+
+class Engine:
+    """Without `fetch_rows` it is offline: it owns every shard, and makes no item updates."""
+
+    def __init__(
+        self,
+        settings: EngineSettings,
+        fetch_rows: FetchRows | None = None,
+        snapshot: ItemSnapshot | None = None,
+    ) -> None:
+        self.settings = settings
+        self.side = ItemSide(settings, snapshot)
+        self._fetch_rows = fetch_rows
+        self._cache = UserCache(settings, fetch_rows)
+        self._publishing = Publishing(settings, self._cache, self.side)
+        self._terec = Terec.of(settings)
+        self._pool, self._lesson = one_record(POOL), one_record(LESSON)
+        self._places = np.zeros(self.side.table.capacity, np.int16)
+        self._no_draft = tokenise([""])
+        # For each open shard, its reservoir's count as last stored.
+        self._shards = {} if fetch_rows else dict.fromkeys(range(settings.shards), 0)
+
+    # Learning
+
+    def learn(self, posts: Posts) -> None:
+        """Rank first, learn second, in the order given. The users' shards must be open."""
+        replay = Replay(self._request(Query()), self._no_draft, Answers.empty(0, 1), False)
+        for rows in self._parts(posts):
+            self._learn(posts if rows == slice(0, len(posts)) else posts.take(rows), replay)
+
+    def replay(
+        self,
+        posts: Posts,
+        model: str | None = None,
+        k: int | None = None,
+        new: bool = False,
+        drafts: np.ndarray | None = None,
+    ) -> Lists:
+        """Learn just as `learn` does, and return the list before each row, made from `drafts` if given."""
+        request = self._request(Query(k, model, new=new))
+        is_like_a_lesson = request[:3] == (Scorer.BLEND, self.settings.k, False) and drafts is None
+        parts = [self._no_lists(request.k)]
+        for rows in self._parts(posts):
+            part = posts.take(rows)
+            texts = tokenise(part.text if drafts is None else drafts[rows])
+            answers = Answers.empty(len(part), request.k)
+            self._learn(part, Replay(request, texts, answers, is_like_a_lesson))
+            parts.append(named(answers, part.user, self.side.table))
+        lists = Lists.concatenate(parts[1:] or parts)
+        begins = np.append(True, (posts.user[1:] != posts.user[:-1]) | (posts.time[1:] != posts.time[:-1]))
+        return lists if begins.all() else lists.take(np.flatnonzero(begins)[begins.cumsum() - 1])
+
+    def recall(self) -> dict[str, tuple[int, int]]:
+        """Predictions and hits since this object was made, estimated from the posts that were ranked."""
+        models, predictions = (self.settings.model, *YARDSTICKS), int(self._lesson["predictions"])
+        totals = zip(models, self._lesson["hits"].tolist(), strict=True)
+        return {model: (predictions, hits) for model, hits in totals}
+
+    @property
+    def time(self) -> int:
+        return self.side.time
+
+    # Lists
+
+    @property
+    def awaiting_lists(self) -> int:
+        return len(self._publishing.due)
+
+    def take_lists(self) -> Lists:
+        """A new list for each user who has changed, and for some whose list the trends have changed."""
+        parts = [self._publish(self._cache.load(names)) for names in self._publishing.take_due()]
+        if len(stale := self._publishing.take_stale()):
+            parts.append(self._publish(stale, only_changed=True))
+        return Lists.concatenate(parts or [self._no_lists(self.settings.k)])
+
+    def trending_list(self) -> Lists:
+        return self.recommend(None, Query())
+
+    def recommend(self, user: str | None, query: Query) -> Lists:
+        """One fresh list. An unknown user gets what is trending, or what the blend makes of their draft."""
+        slots, draft = self._find(user), tokenise([query.text]) if query.text else self._no_draft
+        if not self._cache.users["events"][slots[0]] and not query.text:
+            query = query._replace(model="trending")
+        answers = self._list(with_best_items(self._request(query), query, self.side.table), slots, draft)
+        return named(answers, np.array([user or ""], object), self.side.table)
+
+    # Views
+
+    def user(self, name: str) -> views.UserView | None:
+        slots = self._find(name)
+        user = self._cache.users[slots[0]]
+        return None if self._cache.are_blank(slots)[0] else describing.describe_user(self.side, name, user)
+
+    def active_users(self, count: int) -> list[str]:
+        """Of the users in memory, those seen last."""
+        slots = self._cache.held()
+        slots = slots[~self._cache.are_blank(slots)]
+        order = np.argsort(self._cache.users["last_seen"][slots], kind="stable")[::-1]
+        names: list[str] = self._cache.names[slots[order[:count]]].tolist()
+        return names
+
+    def item(self, name: str) -> views.ItemView | None:
+        slot = int(self.side.table.slots_of([name])[0])
+        return describing.describe_item(self.side, slot) if self.side.table.items["events"][slot] else None
+
+    def trends(self, k: int) -> views.Trends:
+        return describing.describe_trends(self.side, self.recommend(None, Query(k)))
+
+    def themes(self) -> views.ThemesView:
+        return describing.describe_themes(self.side)
+
+    def blocked(self) -> list[str]:
+        return sorted(self.side.table.blocked)
+
+    # The user side, shard by shard
+
+    def open_shard(self, shard: int) -> None:
+        self.close_shard(shard)
+        row = self._fetch_rows(shard, [_RESERVOIR_KEY])[0] if self._fetch_rows else None
+        self._shards[shard] = int.from_bytes(row or b"", "little")
+        self._terec.reservoirs.restore(shard, self._shards[shard])
+
+    def close_shard(self, shard: int) -> None:
+        """Changes that were not taken are lost, though the item side keeps what it counted."""
+        self._shards.pop(shard, None)
+        self._cache.drop_shard(shard)
+        self._publishing.drop_shard(shard)
+        self.side.outbox.take(shard)
+
+    def take_changes(self, shard: int) -> Changes:
+        rows, offered = self._cache.take_rows(shard), int(self._terec.reservoirs.offered[shard])
+        if offered != self._shards.get(shard, offered):
+            self._shards[shard] = offered
+            rows.append((_RESERVOIR_KEY, offered.to_bytes(8, "little")))
+        return Changes(rows, self.side.outbox.take(shard))
+
+    @property
+    def crowded(self) -> bool:
+        """So much has changed that a checkpoint is due."""
+        return self._cache.crowded
+
+    def evict(self) -> None:
+        """All changes taken are in storage, so memory need not hold them any longer."""
+        self._cache.mark_stored()
+
+    def review(self, shard: int, rows: list[tuple[bytes, bytes]]) -> None:
+        """Among a shard's stored rows, expire idle users, and renew lists that hold a blocked item."""
+        if shard in self._shards:
+            self._publishing.review(rows)
+
+    @property
+    def blocks(self) -> int:
+        """A digest of the blocked items; 0 if there are none."""
+        return self.side.blocks
+
+    # The item side
+
+    def add_item_update(self, update: bytes) -> None:
+        blocks = self.blocks
+        self.side.add_update(unpack(update, ItemUpdate))
+        if self.blocks != blocks:
+            self._publishing.review_memory()
+
+    def snapshot(self) -> ItemSnapshot:
+        return self.side.snapshot()
+
+    @property
+    def refit_due(self) -> bool:
+        return self.side.refits.due
+
+    def refit_job(self) -> RefitJob:
+        return self.side.refit_job()
+
+    def install_themes(self, themes: Themes) -> None:
+        self.side.install_themes(themes)
+
+    def refit_if_due(self) -> None:
+        """In this thread, which suits a replay and not a worker."""
+        if self.refit_due:
+            self.install_themes(self.refit_job().run())
+
+    def _parts(self, posts: Posts) -> Iterator[slice]:
+        """Runs of rows whose users fit the cache, and whose items fit the table, at one time."""
+        starts, first = posts.items.starts, 0
+        most_rows = min(_MOST_ROWS_AT_ONCE, self._cache.most_at_once)
+        while first < len(posts):
+            fitting = int(starts.searchsorted(starts[first] + self.side.table.capacity // 4, "right")) - 1
+            end = min(max(fitting, first + 1), first + most_rows)
+            yield slice(first, end)
+            first = end
+
+    def _learn(self, posts: Posts, replay: Replay) -> None:
+        batch = self._batch_of(posts)
+        learn_batch(self._state(), batch, self._request(Query()), replay, self._cache.user_bytes)
+        self._cache.changed[batch.user[batch.changed]] = True
+        self._publishing.due.update(dict.fromkeys(posts.user[batch.changed].tolist()))
+        uses = batch.uses.take(np.flatnonzero(batch.uses["slot"]))
+        self.side.add_to_window(uses)
+        if self._fetch_rows:
+            self.side.outbox.add_uses(uses, batch.tokens)
+        if posts.action.any():
+            self._pass_on_actions(posts, batch)
+
+    def _batch_of(self, posts: Posts) -> Batch:
+        table = self.side.table
+        users = self._cache.load(posts.user.tolist())
+        items = table.admit(posts.items.values, posts.labels.values)
+        table.make_room_for_intervals(len(items))
+        return Batch(
+            user=users,
+            time=posts.time.clip(0, LATEST_TIME),
+            items=Ragged(posts.items.starts, items),
+            shown=Ragged(posts.shown.starts, table.slots_of(posts.shown.values.tolist())),
+            tokens=tokenise(posts.text),
+            id=np.ascontiguousarray(posts.id),
+            weight=np.ascontiguousarray(posts.weight),
+            action=np.ascontiguousarray(posts.action),
+            uses=np.zeros(len(items), USE),
+            changed=np.zeros(len(posts), bool),
+        )
+
+    def _pass_on_actions(self, posts: Posts, batch: Batch) -> None:
+        """Forgets and blocks concern the item side of every worker."""
+        blocks = self.blocks
+        for row in np.flatnonzero(posts.action >= Action.FORGET).tolist():
+            user, action = self._cache.users[batch.user[row]], posts.action[row]
+            items = posts.items.values[posts.items.starts[row] : posts.items.starts[row + 1]]
+            updates = [ItemUpdate(item=item, blocked=bool(action == Action.BLOCK)) for item in items]
+            for update in (
+                [ItemUpdate(forgotten_user=int(user["identity"]))] if action == Action.FORGET else updates
+            ):
+                self.side.add_update(update)
+                if self._fetch_rows:
+                    self.side.outbox.add(int(user["shard"]), update)
+        if self.blocks != blocks:
+            self._publishing.review_memory()
+
+    def _publish(self, slots: np.ndarray, only_changed: bool = False) -> Lists:
+        answers = self._list(self._request(Query()), slots, self._no_draft, is_for_later=True)
+        gone, differs = self._publishing.note_lists(slots, answers)
+        names, kept = self._cache.names[slots], ~gone & differs if only_changed else ~gone
+        lists = named(answers if kept.all() else answers.take(kept), names[kept], self.side.table)
+        return lists._replace(gone=names[gone].tolist())
+
+    def _list(
+        self, request: Request, slots: np.ndarray, draft: Tokens, is_for_later: bool = False
+    ) -> Answers:
+        answers = Answers.empty(len(slots), request.k)
+        list_users(self._state(), request, slots, draft, is_for_later, answers)
+        return answers
+
+    def _no_lists(self, k: int) -> Lists:
+        return named(Answers.empty(0, k), np.empty(0, object), self.side.table)
+
+    def _find(self, user: str | None) -> np.ndarray:
+        """A user of a shard that is not open is as unknown as no user."""
+        is_known = user is not None and shards_of([user], self.settings.shards)[0] in self._shards
+        return self._cache.load([user]) if is_known and user else np.array([NOBODY])
+
+    def _request(self, query: Query) -> Request:
+        return request_for(query, self.settings, self.side.table)
+
+    def _state(self) -> State:
+        side, scratch = self.side, (self._pool, self._lesson, self._places)
+        return State(
+            side.table.catalog,
+            side.serving,
+            side.words,
+            side.network,
+            self._cache.users,
+            self._terec,
+            *scratch,
+        )

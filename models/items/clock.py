@@ -1,0 +1,79 @@
+"""The stream's time: what the latest few distinct users agree on, so that no one clock can move it far."""
+
+import numpy as np
+
+from models.compiled import Record, kernel
+from models.durations import DAY, MINUTE
+
+LATEST_TIME = 2**32 - 1
+_WITNESSES = 5
+_QUORUM = 3
+# How far ahead of the median witness an event is taken at its word.
+_TRUST = 10 * MINUTE
+_TRUST_WITHOUT_QUORUM = 7 * DAY
+_BELIEVABLE = 30 * DAY
+
+CLOCK = np.dtype(
+    [
+        ("now", "i8"),
+        ("setback", "i8"),
+        ("heard", "i8"),
+        ("users", "i8", _WITNESSES),
+        ("times", "i8", _WITNESSES),
+    ]
+)
+"""Until there is a quorum, `now` may turn out wrong and go back. `setback` is the sum of such steps."""
+
+
+@kernel
+def witness(clock: Record, user: int, time: int) -> None:
+    """Hear a user say what time it is."""
+    if clock.heard >= _QUORUM and time < clock.now - DAY:
+        return
+    place = 0
+    while place < min(clock.heard, _WITNESSES) and clock.users[place] != user:
+        place += 1
+    if place == min(clock.heard, _WITNESSES):
+        place = clock.heard % _WITNESSES
+        clock.heard += 1
+    clock.users[place], clock.times[place] = user, time
+
+    median = _median(clock)
+    trust = _TRUST if clock.heard >= _QUORUM else _TRUST_WITHOUT_QUORUM
+    if clock.heard < _QUORUM and clock.now > median + trust:
+        clock.setback += clock.now - median
+        clock.now = median
+    clock.now = max(clock.now, median, time if time <= median + trust else 0)
+
+
+@kernel
+def trend_time(clock: Record, time: int) -> int:
+    """When an event counts for everyone: never in the future, on a scale that never goes back."""
+    moment: int = min(time, clock.now) + clock.setback
+    return moment
+
+
+@kernel
+def own_time(clock: Record, time: int) -> int:
+    """When an event counts for its own user, who may be the first to post after a long silence."""
+    return time if time <= clock.now + _BELIEVABLE else clock.now
+
+
+@kernel
+def is_old_history(clock: Record, time: int) -> bool:
+    return bool(time < clock.now - _BELIEVABLE)
+
+
+@kernel
+def _median(clock: Record) -> int:
+    """Of two, the earlier: a time in the past does less harm than one in the future."""
+    count = min(clock.heard, _WITNESSES)
+    needed = count // 2 + 1 if count >= _QUORUM else 1
+    median = LATEST_TIME
+    for place in range(count):
+        not_later = 0
+        for other in range(count):
+            not_later += clock.times[other] <= clock.times[place]
+        if not_later >= needed:
+            median = min(median, clock.times[place])
+    return median

@@ -1,0 +1,147 @@
+"""All that a worker knows apart from its users: items, words, themes and the ranker."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from models.blend.network import NETWORK, new_network
+from models.compiled import kernel
+from models.items.clock import witness
+from models.items.counting import count_use, count_words
+from models.items.intervals import ALL_ITEMS, look_up
+from models.items.records import USE, Catalog
+from models.items.table import ItemTable, TableSnapshot
+from models.items.updates import ItemUpdate, Outbox, Uses, renumber
+from models.keys import item_keys
+from models.memory import one_record
+from models.settings import EngineSettings
+from models.tcam.context import release
+from models.tcam.job import RefitJob
+from models.tcam.refits import Refits, RefitState
+from models.tcam.serving import Serving, serving_of
+from models.tcam.settings import Variant
+from models.tcam.summary import summarise
+from models.tcam.themes import NO_THEMES, Themes
+from models.tcam.weighting import Audience
+from models.words import snapshot as words_snapshot
+from models.words.tables import Words, name_items, new_words
+from models.words.tokens import Tokens, tokenise
+
+MOST_TAGS_PER_TEXT = 32
+_SUMMARY_ITEMS = 30
+# Meeting another worker's factors halfway cannot overshoot, however many workers there are.
+_TOWARDS_OTHERS = 0.5
+
+
+class ItemSnapshot(NamedTuple):
+    table: TableSnapshot
+    network: bytes
+    words: words_snapshot.WordsSnapshot
+    refits: RefitState
+
+
+class ItemSide:
+    def __init__(self, settings: EngineSettings, snapshot: ItemSnapshot | None) -> None:
+        self._settings = settings
+        self.table = ItemTable(settings, snapshot.table if snapshot else None, self._release, self._spell)
+        self.outbox = Outbox(self.table)
+        capacity = self.table.capacity
+        self.words = words_snapshot.restore(snapshot.words, capacity) if snapshot else new_words(capacity)
+        self.network = one_record(NETWORK, snapshot.network) if snapshot else new_network(settings.seed)
+        variant = Variant.behind(settings.model)
+        self.refits = Refits(settings, variant, settings.seed, snapshot.refits if snapshot else None)
+        self.blocked_keys = item_keys(self.table.blocked).view(np.int64)
+        self.install_themes(NO_THEMES)
+
+    @property
+    def time(self) -> int:
+        return int(self.table.catalog.public["clock"]["now"])
+
+    @property
+    def blocks(self) -> int:
+        return int(np.bitwise_xor.reduce(self.blocked_keys)) % 2**63
+
+    def add_update(self, update: ItemUpdate) -> None:
+        if update.uses:
+            self._add_uses(update.uses)
+        if update.forgotten_user is not None:
+            self.refits.forget(update.forgotten_user % 2**64)
+        if update.item is not None and update.blocked != (update.item in self.table.blocked):
+            self.table.blocked ^= {update.item}
+            self.table.mark_blocked(self.table.slots_of([update.item]), update.blocked)
+            self.blocked_keys = np.setxor1d(self.blocked_keys, item_keys([update.item]).view(np.int64), True)
+
+    def add_to_window(self, uses: np.ndarray) -> None:
+        """Keep counted uses for the next refit."""
+        kept = np.flatnonzero((uses["slot"] > 0) & (uses["echo"] == 0))
+        if len(kept):
+            uses = uses.take(kept)
+            keys = self.table.catalog.items["key"][uses["slot"]].view(np.uint64)
+            users = uses["user"].astype(np.uint64)
+            self.refits.add(users, uses["time"].astype(np.int64), keys, uses["rating"].copy(), self.time)
+
+    def refit_job(self) -> RefitJob:
+        return self.refits.job(self.themes, self._count_audience)
+
+    def install_themes(self, themes: Themes) -> None:
+        slots = self.table.slots_of_keys(themes.item_keys)
+        slots[slots == 0] = -1
+        self.themes = themes
+        self.theme_summaries = cache(lambda: summarise(themes, _SUMMARY_ITEMS))
+        self.serving = serving_of(themes, slots, self.table.capacity, self._settings)
+
+    def snapshot(self) -> ItemSnapshot:
+        words = words_snapshot.save(self.words)
+        return ItemSnapshot(self.table.snapshot(), self.network.tobytes(), words, self.refits.state())
+
+    def _add_uses(self, theirs: Uses) -> None:
+        table, uses = self.table, theirs.records.view(USE)
+        slots = np.concatenate([np.zeros(1, np.int32), table.admit(theirs.names[1:], theirs.labels[1:])])
+        renumber(uses, slots)
+        table.make_room_for_intervals(len(uses))
+        factors = table.catalog.items["factors"]
+        trust = np.where(table.catalog.items["events"][slots] > 0, _TOWARDS_OTHERS, 1).astype(np.float32)
+        if not theirs.tokens:
+            uses["row"] = 0
+        tokens, scratch = theirs.tokens or tokenise([""]), np.empty(MOST_TAGS_PER_TEXT, np.int32)
+        _count_uses(table.catalog, self.serving, self.words, tokens, uses, scratch)
+        factors[slots] += (theirs.factors - factors[slots]) * (trust * (slots > 0))[:, None]
+        self.add_to_window(uses)
+
+    def _count_audience(self, keys: np.ndarray, intervals: np.ndarray) -> Audience:
+        catalog = self.table.catalog
+        return Audience(
+            item_in_interval=look_up(catalog.intervals, keys, intervals)["users"].astype(np.int64),
+            in_interval=look_up(catalog.intervals, np.array([ALL_ITEMS]), intervals)["users"].astype(
+                np.int64
+            ),
+            item_overall=catalog.items["users"][self.table.slots_of_keys(keys)].astype(np.int64),
+            overall=int(catalog.public["users"]),
+        )
+
+    def _release(self, slots: np.ndarray) -> None:
+        self.outbox.seal()
+        _release_slots(self.serving, slots)
+
+    def _spell(self, slots: np.ndarray, names: list[str]) -> None:
+        name_items(self.words, slots, names)
+
+
+@kernel
+def _count_uses(
+    catalog: Catalog, serving: Serving, words: Words, tokens: Tokens, uses: np.ndarray, scratch: np.ndarray
+) -> None:
+    first = 0
+    for at in range(len(uses)):
+        witness(catalog.public.clock, uses[at].user, np.int64(uses[at].time))
+        count_use(catalog, serving, uses[at])
+        if at + 1 == len(uses) or uses[at + 1].row != uses[at].row:
+            count_words(words, tokens, uses[first : at + 1], scratch)
+            first = at + 1
+
+
+@kernel
+def _release_slots(serving: Serving, slots: np.ndarray) -> None:
+    for slot in slots:
+        release(serving, np.int64(slot))

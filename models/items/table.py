@@ -1,0 +1,189 @@
+"""The bounded table of items: their names, their slots, and which of them give way to new ones."""
+
+from collections.abc import Callable, Iterable
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from models.compiled import kernel
+from models.items import intervals
+from models.items.counting import standing
+from models.items.index import add_slots, find_slots
+from models.items.records import INTERVAL_CELL, ITEM, LONG_TREND, PUBLIC, Catalog, Withheld
+from models.items.successors import drop_successors
+from models.items.trends import RATES
+from models.keys import item_keys
+from models.memory import aligned_zeros, as_bytes, one_record
+from models.settings import EngineSettings
+
+_DROPPED_AT_ONCE = 1 / 8
+_INTERVAL_CELLS_PER_ITEM = 7
+_FEWEST_INTERVAL_CELLS = 100_000
+
+
+class TableSnapshot(NamedTuple):
+    names: np.ndarray
+    labels: np.ndarray
+    items: np.ndarray
+    interval_cells: np.ndarray
+    public: bytes
+    blocked: list[str]
+
+
+class ItemTable:
+    """`on_drop` is told of slots just before they are emptied, and `on_admit` of those given to new names."""
+
+    def __init__(
+        self,
+        settings: EngineSettings,
+        snapshot: TableSnapshot | None,
+        on_drop: Callable[[np.ndarray], None],
+        on_admit: Callable[[np.ndarray, list[str]], None],
+    ) -> None:
+        self.capacity = max(settings.max_items + 1, len(snapshot.names) if snapshot else 0)
+        self.names = np.full(self.capacity, "", object)
+        self.labels = self.names.copy()
+        self.initials = np.zeros(self.capacity, "S8")
+        self.blocked: set[str] = set()
+        self.catalog = Catalog(
+            items=aligned_zeros(self.capacity, ITEM),
+            index=np.zeros(2 << self.capacity.bit_length(), np.int32),
+            withheld=np.full(self.capacity, Withheld.FROM_ALL, np.uint8),
+            intervals=intervals.table_of(np.zeros(0, INTERVAL_CELL)),
+            public=one_record(PUBLIC, snapshot.public if snapshot else b""),
+            min_users=settings.min_users,
+            interval=float(settings.interval),
+        )
+        self._slots: dict[str, int] = {}
+        self._free = np.arange(1, self.capacity, dtype=np.int32)
+        self._on_drop, self._on_admit = on_drop, on_admit
+        if snapshot:
+            self._restore(snapshot)
+
+    @property
+    def end(self) -> int:
+        return max(1, int(self.catalog.public["end"]))
+
+    @property
+    def items(self) -> np.ndarray:
+        return self.catalog.items[: self.end]
+
+    def slots_of(self, names: Iterable[str]) -> np.ndarray:
+        """0 for a name that is not in the table."""
+        return np.fromiter(map(self._slots.get, names, repeat(0)), np.int32)
+
+    def slots_of_keys(self, keys: np.ndarray) -> np.ndarray:
+        slots = np.empty(len(keys), np.int32)
+        find_slots(self.catalog.items, self.catalog.index, keys.astype(np.int64), slots)
+        return slots
+
+    def admit(self, names: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """The slots of these items, made where missing; 0 for those past what the whole table holds."""
+        slots = self.slots_of(names.tolist())
+        if not slots.all():
+            missing = np.flatnonzero(slots == 0)
+            missing_names = names[missing].tolist()
+            first_labels = dict(zip(reversed(missing_names), labels[missing[::-1]].tolist(), strict=True))
+            new = list(dict.fromkeys(missing_names))
+            if len(new) > len(self._free):
+                self._drop_coldest(len(new) - len(self._free), spared=slots)
+            self._add(new[: len(self._free)], first_labels)
+            slots[missing] = self.slots_of(missing_names)
+        return slots
+
+    def make_room_for_intervals(self, uses: int) -> None:
+        """Each use may need a cell of its own and one for its interval's total."""
+        catalog, public = self.catalog, self.catalog.public
+        if not intervals.has_room(catalog.intervals, public["interval_cells"] + 2 * uses):
+            cells = intervals.filled(catalog.intervals)
+            most = max(_INTERVAL_CELLS_PER_ITEM * self.capacity, _FEWEST_INTERVAL_CELLS)
+            if len(cells) + 2 * uses > most:
+                cells = intervals.nearest(
+                    cells, int(public["clock"]["now"] // catalog.interval), most * 2 // 3
+                )
+            self._set_interval_cells(cells, 2 * uses)
+
+    def mark_blocked(self, slots: np.ndarray, blocked: bool) -> None:
+        self.catalog.items["blocked"][slots[slots > 0]] = blocked
+        _judge(self.catalog, slots)
+
+    def long_trend(self, slots: np.ndarray) -> np.ndarray:
+        """A score that orders items by their users of the last months."""
+        recent = self.catalog.items["recent"]
+        counts, times = recent["counts"][slots, LONG_TREND], recent["time"][slots]
+        scores: np.ndarray = np.log2(counts + 1e-30) + times * RATES[LONG_TREND]
+        return scores
+
+    def snapshot(self) -> TableSnapshot:
+        return TableSnapshot(
+            names=self.names[: self.end].copy(),
+            labels=self.labels[: self.end].copy(),
+            items=self.items.view(np.uint8).copy(),
+            interval_cells=intervals.filled(self.catalog.intervals).view(np.uint8),
+            public=self.catalog.public.tobytes(),
+            blocked=sorted(self.blocked),
+        )
+
+    def _restore(self, snapshot: TableSnapshot) -> None:
+        self.blocked = set(snapshot.blocked)
+        self.items.view(np.uint8)[:] = snapshot.items
+        self.labels[: self.end] = snapshot.labels
+        slots = np.flatnonzero(self.items["key"]).astype(np.int32)
+        self._name(slots, snapshot.names[slots].tolist())
+        self._free = np.setdiff1d(self._free, slots, assume_unique=True)
+        self._set_interval_cells(snapshot.interval_cells.view(INTERVAL_CELL), 0)
+        _judge(self.catalog, slots)
+
+    def _add(self, names: list[str], labels: dict[str, str]) -> None:
+        slots, self._free = self._free[: len(names)], self._free[len(names) :]
+        self.catalog.public["end"] = max(self.end, int(slots.max(initial=0)) + 1)
+        self.catalog.items["key"][slots] = item_keys(names).view(np.int64)
+        self.labels[slots] = [name if labels[name] == name else labels[name] for name in names]
+        self._name(slots, names)
+        if self.blocked:
+            self.mark_blocked(self.slots_of(self.blocked.intersection(names)), True)
+        self._on_admit(slots, names)
+
+    def _name(self, slots: np.ndarray, names: list[str]) -> None:
+        self.names[slots] = names
+        self.initials[slots] = [name[:8].encode() for name in names]
+        self._slots.update(zip(names, slots.tolist(), strict=True))
+        add_slots(self.catalog.items, self.catalog.index, slots)
+
+    def _drop_coldest(self, needed: int, spared: np.ndarray) -> None:
+        """Many go at once, because every link to them has to be found."""
+        held = np.setdiff1d(np.flatnonzero(self.items["key"]), spared).astype(np.int32)
+        count = max(needed, int(self.capacity * _DROPPED_AT_ONCE))
+        slots = np.sort(held[np.argsort(self.long_trend(held), kind="stable")[:count]])
+        self._on_drop(slots)
+        for name in self.names[slots].tolist():
+            del self._slots[name]
+        self.names[slots] = self.labels[slots] = ""
+        self._free = np.concatenate([self._free, slots])
+        _empty(self.catalog, slots)
+
+    def _set_interval_cells(self, cells: np.ndarray, room: int) -> None:
+        self.catalog = self.catalog._replace(intervals=intervals.table_of(cells, room))
+        self.catalog.public["interval_cells"] = len(cells)
+
+
+def _empty(catalog: Catalog, slots: np.ndarray) -> None:
+    items, public = catalog.items, catalog.public
+    dropped = np.zeros(len(items), bool)
+    dropped[slots] = True
+    as_bytes(items)[slots] = 0
+    catalog.withheld[slots] = Withheld.FROM_ALL
+    drop_successors(items, dropped)
+    public["latest"][dropped[public["latest"]]] = 0
+    gaps = dropped[public["boards"]]
+    public["boards"][gaps] = public["board_scores"][gaps] = 0
+    public["board_floors"][:] = 0
+    catalog.index[:] = 0
+    add_slots(items, catalog.index, np.flatnonzero(items["key"]).astype(np.int32))
+
+
+@kernel
+def _judge(catalog: Catalog, slots: np.ndarray) -> None:
+    for slot in slots:
+        catalog.withheld[slot] = standing(catalog.items[slot], catalog.min_users)

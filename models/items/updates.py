@@ -1,0 +1,99 @@
+"""What a shard's users added to the item side, for other workers to add too."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from models.items.records import USE
+from models.items.table import ItemTable
+from models.packing import pack
+from models.words.tokens import Tokens
+
+LARGEST_UPDATE = 900_000
+_MOST_USES = 8192
+
+
+class Uses(NamedTuple):
+    """In `records`, a slot is an index into `names`, where 0 is no item, and a row is one of `tokens`."""
+
+    records: np.ndarray
+    names: np.ndarray
+    labels: np.ndarray
+    factors: np.ndarray
+    """TeRec's, as the sender has them now."""
+    tokens: Tokens | None
+
+
+class ItemUpdate(msgspec.Struct, frozen=True):
+    uses: Uses | None = None
+    forgotten_user: int | None = None
+    item: str | None = None
+    blocked: bool = False
+    """Whether `item` is now blocked or unblocked."""
+
+
+class Outbox:
+    """Uses wait as they were learned, and are packed only when they are taken or their slots change."""
+
+    def __init__(self, table: ItemTable) -> None:
+        self._table = table
+        self._waiting: list[tuple[np.ndarray, Tokens]] = []
+        self._packed: defaultdict[int, list[bytes]] = defaultdict(list)
+
+    def add_uses(self, uses: np.ndarray, tokens: Tokens) -> None:
+        if len(uses):
+            self._waiting.append((uses, tokens.for_learning()))
+
+    def add(self, shard: int, update: ItemUpdate) -> None:
+        self.seal()
+        self._packed[shard].append(pack(update))
+
+    def take(self, shard: int) -> list[bytes]:
+        self.seal()
+        return self._packed.pop(shard, [])
+
+    def seal(self) -> None:
+        if not self._waiting:
+            return
+        rows = 0
+        for uses, tokens in self._waiting:
+            uses["row"] += rows
+            rows += len(tokens.words.starts) - 1
+        parts, texts = zip(*self._waiting, strict=True)
+        uses = np.concatenate([part.view(np.uint8) for part in parts]).view(USE)
+        has_text = any(len(tokens.words.values) for tokens in texts)
+        all_tokens = Tokens.concatenate(texts) if has_text else None
+        self._waiting.clear()
+        shards = uses["shard"].copy()
+        for shard in np.flatnonzero(np.bincount(shards)).tolist():
+            self._packed[shard] += self._pack(uses.take(np.flatnonzero(shards == shard)), all_tokens)
+
+    def _pack(self, uses: np.ndarray, tokens: Tokens | None) -> Iterator[bytes]:
+        if len(uses) <= _MOST_USES:
+            update = pack(ItemUpdate(uses=self._portable(uses, tokens)))
+            if len(update) < LARGEST_UPDATE or len(uses) == 1:
+                yield update
+                return
+        for half in np.array_split(uses, 2):
+            yield from self._pack(half, tokens)
+
+    def _portable(self, uses: np.ndarray, tokens: Tokens | None) -> Uses:
+        table, records = self._table, uses.view(np.uint8).copy().view(USE)
+        slots = np.unique(np.concatenate([[0], uses["slot"], uses["predecessors"].ravel()]), sorted=False)
+        slots.sort()
+        indexes = np.empty(table.end, np.int32)
+        indexes[slots] = np.arange(len(slots))
+        renumber(records, indexes)
+        if tokens:
+            rows, records["row"] = np.unique(uses["row"], return_inverse=True)
+            tokens = tokens.take(rows)
+        factors = table.catalog.items["factors"][slots]
+        return Uses(records.view(np.uint8), table.names[slots], table.labels[slots], factors, tokens)
+
+
+def renumber(uses: np.ndarray, slots: np.ndarray) -> None:
+    uses["slot"] = slots[uses["slot"]]
+    uses["predecessors"] = slots[uses["predecessors"]]

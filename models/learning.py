@@ -1,0 +1,127 @@
+"""The way of a post through the models: rank first, learn second."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.blend import lessons
+from models.compiled import Record, kernel
+from models.items.clock import own_time, witness
+from models.items.counting import count_use, count_words, standing
+from models.items.records import Catalog
+from models.posts import Action, Ragged
+from models.ranking.before import Replay, rank_before
+from models.ranking.records import Request
+from models.state import State
+from models.terec.steps import start_factors
+from models.terec.update import MOST_PASSED, learn_choice, learn_event
+from models.users import feedback
+from models.users.history import note_predecessors, note_visit, remember
+from models.users.rows import wipe
+from models.words.tokens import Tokens, span
+
+
+class Batch(NamedTuple):
+    """`Posts` with slots for names and tokens for texts."""
+
+    user: np.ndarray
+    time: np.ndarray
+    items: Ragged
+    shown: Ragged
+    tokens: Tokens
+    id: np.ndarray
+    weight: np.ndarray
+    action: np.ndarray
+    uses: np.ndarray
+    """To be filled: one for each of `items`, whose slot stays 0 unless it is learned."""
+    changed: np.ndarray
+    """To be filled: whether each row changed its user."""
+
+
+@kernel
+def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, user_bytes: np.ndarray) -> None:
+    for row in range(len(batch.user)):
+        user, action, time = state.users[batch.user[row]], batch.action[row], batch.time[row]
+        is_current = time >= user.forgotten_before
+        is_post = action == Action.USE and is_current and feedback.is_new_post(user, batch.id[row])
+        if is_post:
+            witness(state.catalog.public.clock, user.identity, time)
+        rank_before(state, served, replay, user, time, batch.tokens, row, is_post)
+
+        items = batch.items.values[span(batch.items, row)]
+        if is_post:
+            _learn_post(state, batch, row)
+        elif action == Action.FORGET:
+            user.forgotten_before = max(user.forgotten_before, 1 + max(time, user.last_seen))
+            wipe(user_bytes[batch.user[row]])
+        elif action == Action.BLOCK or action == Action.UNBLOCK:
+            _set_blocked(state.catalog, items, action == Action.BLOCK)
+            continue
+        elif action != Action.USE and is_current:
+            _set_hidden(state.catalog, user, items, time, action == Action.HIDE)
+        else:
+            continue
+        batch.changed[row] = True
+
+
+@kernel
+def _learn_post(state: State, batch: Batch, row: int) -> None:
+    catalog, user, lesson = state.catalog, state.users[batch.user[row]], state.lesson
+    time, uses = own_time(catalog.public.clock, batch.time[row]), batch.uses[span(batch.items, row)]
+    if not user.events:
+        start_factors(user.factors, user.identity)
+    note_visit(user, batch.time[row], time)
+
+    for at, slot in enumerate(batch.items.values[span(batch.items, row)]):
+        use, key = uses[at], catalog.items[slot].key
+        if not slot:
+            user.events += 1
+            continue
+        use.user, use.shard, use.time, use.row = user.identity, user.shard, batch.time[row], row
+        use.slot, use.rating = slot, batch.weight[row]
+        remember(user, key, time, catalog.interval, use)
+        note_predecessors(user, catalog.items, catalog.index, use)
+        if lesson.stride:
+            lessons.mark(lesson, use)
+        count_use(catalog, state.serving, use)
+        if not use.echo:
+            learn_event(state.terec, catalog, user, np.int64(slot))
+
+    _learn_shown(state, user, batch.shown.values[span(batch.shown, row)], uses)
+    if lesson.stride and lesson.pool.has_draft:
+        lessons.close_with_words(lesson, state.network, state.words.embedding, batch.tokens, row)
+    count_words(state.words, batch.tokens, uses, state.pool.liked)
+
+
+@kernel
+def _learn_shown(state: State, user: Record, shown: np.ndarray, uses: np.ndarray) -> None:
+    items, passed = state.catalog.items, 0
+    if len(shown):
+        feedback.fade_passes(user)
+    for slot in shown:
+        is_passed = items[slot].events > 0 and passed < MOST_PASSED
+        for use in uses:
+            is_passed &= use.slot != slot
+        # Like an echo, passing an item over yet again says nothing more about the item.
+        if is_passed and feedback.note_pass(user, items[slot].key):
+            state.terec.negatives[passed] = slot
+            passed += 1
+    for use in uses:
+        feedback.pardon(user, items[use.slot].key)
+    if passed:
+        learn_choice(state.terec, state.catalog, user, np.int64(uses[0].slot if len(uses) else 0), passed)
+
+
+@kernel
+def _set_hidden(catalog: Catalog, user: Record, slots: np.ndarray, time: int, hidden: bool) -> None:
+    user.last_seen = max(user.last_seen, own_time(catalog.public.clock, time))
+    for slot in slots:
+        if slot:
+            feedback.set_hidden(user, catalog.items[slot].key, hidden)
+
+
+@kernel
+def _set_blocked(catalog: Catalog, slots: np.ndarray, blocked: bool) -> None:
+    for slot in slots:
+        catalog.items[slot].blocked = blocked and slot > 0
+        catalog.withheld[slot] = standing(catalog.items[slot], catalog.min_users)

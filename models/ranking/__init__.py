@@ -1,0 +1,1 @@
+"""From a user to a list: gather candidates, score them by a model, keep the best, and say why."""

@@ -1,0 +1,66 @@
+"""The lists that are made before a post is learned: for a lesson, and for a replay."""
+
+from typing import NamedTuple
+
+from models.blend import lessons
+from models.compiled import Record, kernel
+from models.items.clock import is_old_history, own_time
+from models.items.counting import never_repeats
+from models.ranking.choice import write_answer
+from models.ranking.rank import rank
+from models.ranking.records import Answers, Request, Scorer
+from models.state import State
+from models.words.tokens import Tokens
+
+
+class Replay(NamedTuple):
+    """Asks for the list before each post, in its first row, unless `answers` has no rows."""
+
+    request: Request
+    drafts: Tokens
+    answers: Answers
+    is_like_a_lesson: bool
+
+
+@kernel
+def rank_before(
+    state: State,
+    served: Request,
+    replay: Replay,
+    user: Record,
+    time: int,
+    texts: Tokens,
+    row: int,
+    is_post: bool,
+) -> None:
+    lesson, clock = state.lesson, state.catalog.public.clock
+    begins_post = lesson.user != user.identity or lesson.time != time
+    if begins_post:
+        lessons.close(lesson, state.network)
+        lesson.user, lesson.time = user.identity, time
+        # Neither the rest of a post that is partly learned, nor a post from long ago, is a fair test.
+        if is_post and (time != user.last_post or not user.events) and not is_old_history(clock, time):
+            lesson.stride = lessons.stride_of(state.network, user.identity, time, state.terec.reservoirs.seed)
+
+    is_lesson, is_replay = begins_post and lesson.stride > 0, len(replay.answers.length) > 0
+    pool = lesson.pool if is_lesson and replay.is_like_a_lesson else state.pool
+    if is_replay and (begins_post or not row) and not (is_lesson and replay.is_like_a_lesson):
+        rank(state, pool, replay.request, user, own_time(clock, time), replay.drafts, row)
+        write_answer(replay.answers, row, pool, state.catalog, user)
+    if is_lesson:
+        _open_lesson(state, served, user, own_time(clock, time), texts, row)
+        if is_replay and replay.is_like_a_lesson:
+            write_answer(replay.answers, row, pool, state.catalog, user)
+        lessons.note_yardsticks(lesson, served.k, never_repeats(state.catalog.public))
+
+
+@kernel
+def _open_lesson(state: State, served: Request, user: Record, time: int, texts: Tokens, row: int) -> None:
+    """The blend learns whichever model serves."""
+    lesson = state.lesson
+    rank(state, lesson.pool, Request(Scorer.BLEND.value, *served[1:]), user, time, texts, row)
+    if served.scorer == Scorer.BLEND:
+        lessons.note_list(lesson, 0, lesson.pool)
+    else:
+        rank(state, state.pool, served, user, time, texts, row)
+        lessons.note_list(lesson, 0, state.pool)

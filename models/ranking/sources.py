@@ -1,0 +1,168 @@
+"""The candidates for a list. What may not be offered never enters the pool, so filters precede the cut."""
+
+import numpy as np
+
+from models.compiled import Record, kernel
+from models.items.index import find_slot
+from models.items.records import LATEST_USES, SUCCESSORS, TRENDS, Withheld
+from models.items.successors import successor_mass
+from models.ranking.records import BARRED, MOST_CANDIDATES, Feature, Request
+from models.tcam.threshold import offer as keep_best
+from models.terec.steps import rate
+from models.users.history import slot_of_entry, used_earlier
+from models.users.records import Section
+
+LEADS = 8
+"""How many of the user's latest items lead to successors."""
+_SUCCESSORS_OFFERED = np.array([32, 16, 16, 8, 8, 8, 4, 4])
+_LEAD_FADE = np.float32(0.8)
+_UNSEEN_SUCCESSORS = np.float32(2)
+_LATEST_RATED = 96
+
+
+@kernel
+def offer(pool: Record, places: np.ndarray, withheld: np.ndarray, slot: np.int32) -> None:
+    """Written without a branch, which would be a coin toss for the processor."""
+    is_taken = (places[slot] == 0) & (withheld[slot] == Withheld.NO) & (pool.count < MOST_CANDIDATES)
+    pool.slots[pool.count] = slot
+    pool.count += is_taken
+    places[slot] += pool.count * is_taken
+
+
+@kernel
+def offer_all(pool: Record, places: np.ndarray, withheld: np.ndarray, slots: np.ndarray) -> None:
+    for slot in slots:
+        offer(pool, places, withheld, slot)
+
+
+@kernel
+def bar_hidden(pool: Record, places: np.ndarray, items: np.ndarray, index: np.ndarray, user: Record) -> None:
+    for place in range(user.lengths[Section.HIDDEN]):
+        _bar(pool, places, find_slot(items, index, user.hidden[place]))
+
+
+@kernel
+def offer_history(
+    pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray, index: np.ndarray, user: Record
+) -> None:
+    """Newest first."""
+    length = np.int64(user.lengths[Section.HISTORY])
+    for back in range(length):
+        entry = user.history[length - 1 - back]
+        slot = slot_of_entry(entry, items, index)
+        pool.liked[back], pool.liking[back] = slot, np.sqrt(entry.habit.counts[2])
+        if pool.only_new:
+            _bar(pool, places, slot)
+        elif not places[slot] and withheld[slot] != Withheld.FROM_ALL:
+            pool.slots[pool.count], pool.entries[pool.count] = slot, length - 1 - back
+            pool.count += 1
+            places[slot] = pool.count
+    pool.liked_count, pool.own_count = length, pool.count
+
+
+@kernel
+def offer_trends(pool: Record, places: np.ndarray, withheld: np.ndarray, public: Record) -> None:
+    for trend in range(TRENDS):
+        offer_all(pool, places, withheld, public.boards[trend])
+
+
+@kernel
+def offer_successors(pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray) -> None:
+    for back in range(min(pool.liked_count, LEADS)):
+        offer_all(pool, places, withheld, items[pool.liked[back]].successors[: _SUCCESSORS_OFFERED[back]])
+
+
+@kernel
+def weigh_successors(pool: Record, places: np.ndarray, items: np.ndarray) -> None:
+    """The chance that each candidate follows the user's last item, and their last few."""
+    last, recent = pool.features[Feature.FOLLOWS_LAST], pool.features[Feature.FOLLOWS_RECENT]
+    for at in range(pool.count):
+        last[at] = recent[at] = 0
+    nearness = np.float32(1) - _LEAD_FADE
+    for back in range(min(pool.liked_count, LEADS)):
+        lead = items[pool.liked[back]]
+        scale = np.float32(1) / (successor_mass(lead) + _UNSEEN_SUCCESSORS)
+        for place in range(SUCCESSORS):
+            found = places[lead.successors[place]]
+            at = found - 1 if found > 0 else MOST_CANDIDATES
+            recent[at] += lead.successor_weights[place] * scale * nearness
+            if not back:
+                last[at] = lead.successor_weights[place] * scale
+        nearness *= _LEAD_FADE
+
+
+@kernel
+def offer_highly_rated(
+    pool: Record,
+    places: np.ndarray,
+    withheld: np.ndarray,
+    items: np.ndarray,
+    public: Record,
+    user: Record,
+    count: int,
+) -> None:
+    """Those of the latest uses that TeRec rates highest for this user."""
+    best, ratings, kept = pool.best[:count], pool.best_scores[:count], np.int64(0)
+    for back in range(min(public.uses, _LATEST_RATED)):
+        slot = public.latest[(public.uses - 1 - back) % LATEST_USES]
+        if not places[slot]:
+            kept = keep_best(best, ratings, kept, np.int64(slot), rate(user, items[slot]))
+    offer_all(pool, places, withheld, best[:kept])
+
+
+@kernel
+def offer_latest(pool: Record, places: np.ndarray, withheld: np.ndarray, public: Record, count: int) -> None:
+    for back in range(min(public.uses, count)):
+        offer(pool, places, withheld, public.latest[(public.uses - 1 - back) % LATEST_USES])
+
+
+@kernel
+def bar_earlier(pool: Record, places: np.ndarray, items: np.ndarray, user: Record, first: int) -> None:
+    """When only new items are wanted, remove candidates that were used before the history begins."""
+    if pool.only_new and user.lengths[Section.EARLIER]:
+        kept = first
+        for slot in pool.slots[first : pool.count]:
+            pool.slots[kept] = slot
+            is_new = not used_earlier(user, items[slot].key)
+            kept += is_new
+            places[slot] = kept * is_new
+        pool.count = kept
+
+
+@kernel
+def fill_up(
+    pool: Record, places: np.ndarray, request: Request, items: np.ndarray, public: Record, user: Record
+) -> None:
+    """Add the request's extras; then, if the pool is short of k, the latest items, and then any."""
+    for slot in request.extras:
+        _offer_checked(pool, places, request.withheld, items, user, slot)
+    latest = min(public.uses, LATEST_USES)
+    for turn in range(latest + public.end):
+        if pool.count >= request.k:
+            break
+        slot = public.latest[(public.uses - 1 - turn) % LATEST_USES] if turn < latest else turn - latest
+        if request.withheld[slot] == Withheld.NO:
+            _offer_checked(pool, places, request.withheld, items, user, np.int32(slot))
+
+
+@kernel
+def clear_places(pool: Record, places: np.ndarray) -> None:
+    for at in range(pool.count):
+        places[pool.slots[at]] = 0
+    for at in range(pool.barred_count):
+        places[pool.barred[at]] = 0
+
+
+@kernel
+def _offer_checked(
+    pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray, user: Record, slot: np.int32
+) -> None:
+    if not (pool.only_new and used_earlier(user, items[slot].key)):
+        offer(pool, places, withheld, slot)
+
+
+@kernel
+def _bar(pool: Record, places: np.ndarray, slot: int) -> None:
+    places[slot] = BARRED
+    pool.barred[pool.barred_count] = slot
+    pool.barred_count += 1

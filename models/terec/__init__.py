@@ -1,0 +1,1 @@
+"""TeRec (Chen, Yin, Yao and Cui, VLDB 2013): latent factors that take a few steps on every event."""

@@ -1,0 +1,1 @@
+"""The user side: what one shard knows of each of its users."""

@@ -1,0 +1,144 @@
+"""The users who are in memory, and the changed rows that are on their way to storage."""
+
+from collections.abc import Callable
+from itertools import repeat
+
+import numpy as np
+
+from models.forgetting import MARKER_SIZE, USER_PREFIX, user_key
+from models.memory import aligned_zeros, as_bytes
+from models.settings import EngineSettings
+from models.sharding import shards_of
+from models.users.records import HEADER, USER
+from models.users.rows import find_blank, pack_users, unpack_users
+
+FetchRows = Callable[[int, list[bytes]], list[bytes | None]]
+"""From a shard and keys to the committed rows."""
+Rows = dict[bytes, bytes | None]
+
+NOBODY = 0
+"""The slot of a user who stays blank."""
+_LEAVING_AT_ONCE = 1 / 4
+_CROWDED_ROWS = 30_000
+_CROWDED_BYTES = 32 * 2**20
+_KEY = np.dtype([("prefix", f"S{len(USER_PREFIX)}"), ("identity", "<i8"), ("rest", "<i8")])
+
+
+class UserCache:
+    """A changed user who leaves the cache waits as a row, so the cache never depends on a checkpoint."""
+
+    def __init__(self, settings: EngineSettings, fetch_rows: FetchRows | None) -> None:
+        size = settings.cached_users + 1
+        self.users = aligned_zeros(size, USER)
+        self.user_bytes = as_bytes(self.users)
+        self.names = np.full(size, None, object)
+        self.changed = np.zeros(size, bool)
+        self.visits = np.zeros(size, np.int64)
+        """The number of the `load` that last asked for each slot; 0 if it is free."""
+        self.arrivals = np.zeros(size, np.int64)
+        """The number of the `load` that brought each slot's user in."""
+        self.loads = 0
+        self.most_at_once = settings.cached_users // 2
+        self._keys = np.full(size, None, object)
+        self._shards = np.full(size, -1, np.int64)
+        self._slots: dict[str, int] = {}
+        self._free = np.arange(1, size)
+        self._fetch_rows = fetch_rows
+        self._unsaved: list[Rows] = [{} for _ in range(settings.shards)]
+        self._unsaved_bytes = np.zeros(settings.shards, np.int64)
+        self._taken: list[Rows] = [{} for _ in range(settings.shards)]
+
+    @property
+    def crowded(self) -> bool:
+        rows = sum(map(len, self._unsaved)) + np.count_nonzero(self.changed)
+        return bool(rows >= _CROWDED_ROWS or self._unsaved_bytes.sum() >= _CROWDED_BYTES)
+
+    def load(self, names: list[str]) -> np.ndarray:
+        """The slots of at most `most_at_once` distinct users. They hold until the next call."""
+        slots = self._slots_of(names)
+        self.loads += 1
+        self.visits[slots] = self.loads
+        if not slots.all():
+            missing = np.flatnonzero(slots == NOBODY)
+            missing_names = [names[at] for at in missing.tolist()]
+            self._bring_in(list(dict.fromkeys(missing_names)))
+            slots[missing] = self._slots_of(missing_names)
+        return slots
+
+    def held(self) -> np.ndarray:
+        return np.flatnonzero(self._shards >= 0)
+
+    def are_blank(self, slots: np.ndarray) -> np.ndarray:
+        blank = np.empty(len(slots), bool)
+        find_blank(self.users, slots, blank)
+        return blank
+
+    def wipe(self, slots: np.ndarray) -> None:
+        self.user_bytes[slots, MARKER_SIZE : HEADER.itemsize] = 0
+        self.changed[slots] = True
+
+    def pending_rows(self) -> list[tuple[bytes, bytes]]:
+        """Rows that are newer than those in storage."""
+        return [(key, row) for rows in (*self._taken, *self._unsaved) for key, row in rows.items() if row]
+
+    def take_rows(self, shard: int) -> list[tuple[bytes, bytes | None]]:
+        self._save(np.flatnonzero(self.changed & (self._shards == shard)), shard)
+        rows, self._unsaved[shard], self._unsaved_bytes[shard] = self._unsaved[shard], {}, 0
+        self._taken[shard].update(rows)
+        return list(rows.items())
+
+    def mark_stored(self) -> None:
+        for rows in self._taken:
+            rows.clear()
+
+    def drop_shard(self, shard: int) -> None:
+        self._release(np.flatnonzero(self._shards == shard))
+        self._unsaved[shard], self._unsaved_bytes[shard], self._taken[shard] = {}, 0, {}
+
+    def _slots_of(self, names: list[str]) -> np.ndarray:
+        return np.fromiter(map(self._slots.get, names, repeat(NOBODY)), np.int64, len(names))
+
+    def _bring_in(self, names: list[str]) -> None:
+        if len(names) > len(self._free):
+            self._make_room(len(names) - len(self._free))
+        keys = np.fromiter(map(user_key, names), object, len(names))
+        shards, slots = shards_of(names, len(self._unsaved)), self._free[: len(names)]
+        for shard in np.flatnonzero(np.bincount(shards)).tolist():
+            its = shards == shard
+            unpack_users(self.users, slots[its], self._newest_rows(shard, keys[its].tolist()))
+        self.users["identity"][slots] = np.frombuffer(b"".join(keys.tolist()), _KEY)["identity"]
+        self.users["shard"][slots] = self._shards[slots] = shards
+        self.names[slots], self._keys[slots] = names, keys
+        self.visits[slots] = self.arrivals[slots] = self.loads
+        self._slots.update(zip(names, slots.tolist(), strict=True))
+        self._free = self._free[len(names) :]
+
+    def _newest_rows(self, shard: int, keys: list[bytes]) -> list[bytes]:
+        stored = self._fetch_rows(shard, keys) if self._fetch_rows else repeat(None)
+        newest = map(self._unsaved[shard].get, keys, map(self._taken[shard].get, keys, stored))
+        return [row or b"" for row in newest]
+
+    def _make_room(self, needed: int) -> None:
+        idle = np.flatnonzero((self._shards >= 0) & (self.visits < self.loads))
+        count = max(needed, int(len(self.users) * _LEAVING_AT_ONCE))
+        leaving = np.sort(idle[np.argsort(self.visits[idle], kind="stable")[:count]])
+        changed = leaving[self.changed[leaving]]
+        shards = self._shards[changed]
+        for shard in np.flatnonzero(np.bincount(shards)).tolist():
+            self._save(changed[shards == shard], shard)
+        self._release(leaving)
+
+    def _save(self, slots: np.ndarray, shard: int) -> None:
+        if len(slots):
+            rows = pack_users(self.users, slots, self.names[slots].tolist())
+            self._unsaved[shard].update(zip(self._keys[slots].tolist(), rows, strict=True))
+            self._unsaved_bytes[shard] += sum(map(len, filter(None, rows)))
+            self.changed[slots] = False
+
+    def _release(self, slots: np.ndarray) -> None:
+        for name in self.names[slots].tolist():
+            del self._slots[name]
+        self.names[slots] = self._keys[slots] = None
+        self._shards[slots], self.changed[slots] = -1, False
+        self.visits[slots] = self.arrivals[slots] = 0
+        self._free = np.concatenate([self._free, slots])

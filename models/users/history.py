@@ -1,0 +1,150 @@
+"""A user's own items: the latest in detail, and earlier ones as no more than having been used."""
+
+import numpy as np
+
+from models.compiled import Record, kernel
+from models.durations import DAY
+from models.items.index import find_slot
+from models.items.records import PREDECESSORS
+from models.items.trends import fade
+from models.users.filters import add_key, has_key
+from models.users.records import FILTER_WORDS, HISTORY, OWN_RATES, OWN_TRENDS, Section
+
+NEVER = np.float32(1e12)
+"""The gap before a first use."""
+# A use is an echo once the user's own counts of the item, of the last hour or day, are this high.
+_ECHO_IN_AN_HOUR = 4.5
+_ECHO_IN_A_DAY = 24.0
+_OLDEST_AT_RISK = 32
+_FILTER_CAPACITY = 8192
+_ITEMS_BEFORE_REPEATS = 5
+_RATE_MEMORY = 50
+_GAP_MEMORY = 10
+_FIRST_GAP = np.log2(DAY)
+
+
+@kernel
+def find_entry(user: Record, key: int) -> int:
+    """The item's place in the history, or -1."""
+    for place in range(user.lengths[Section.HISTORY] - 1, -1, -1):
+        if user.history[place].key == key:
+            return place
+    return -1
+
+
+@kernel
+def used_earlier(user: Record, key: int) -> bool:
+    return user.lengths[Section.EARLIER] > 0 and has_key(user.earlier, key)
+
+
+@kernel
+def slot_of_entry(entry: Record, items: np.ndarray, index: np.ndarray) -> int:
+    if items[entry.slot].key != entry.key:
+        entry.slot = find_slot(items, index, entry.key)
+    return np.int64(entry.slot)  # type: ignore[return-value]
+
+
+@kernel
+def note_visit(user: Record, dated: int, time: int) -> None:
+    """`usual_gap` is the mean logarithm of the seconds between the user's posts."""
+    if user.events and time > user.habit.time:
+        gap = np.log2(np.float32(time - user.habit.time))
+        user.usual_gap += (gap - user.usual_gap) / min(user.events, _GAP_MEMORY)
+    elif not user.events:
+        user.usual_gap = _FIRST_GAP
+    user.last_post, user.last_seen = dated, max(user.last_seen, time)
+
+
+@kernel
+def remember(user: Record, key: int, time: int, interval: float, use: Record) -> None:
+    """Make the item the latest of the history, and tell `use` what was known of it before."""
+    length, place = np.int64(user.lengths[Section.HISTORY]), find_entry(user, key)
+    use.new_to_user = place < 0 and not used_earlier(user, key)
+    use.could_repeat = length >= _ITEMS_BEFORE_REPEATS
+    use.user_is_new = user.events == 0
+    entry = _move_to_end(user, place) if place >= 0 else _append(user, key)
+
+    use.gap = np.float32(abs(time - entry.habit.time)) if place >= 0 else NEVER
+    use.new_in_interval = _practise(entry.habit, time, interval)
+    use.user_new_in_interval = _practise(user.habit, time, interval)
+    use.echo = entry.habit.counts[0] > _ECHO_IN_AN_HOUR or entry.habit.counts[1] > _ECHO_IN_A_DAY
+    entry.slot = use.slot
+    entry.count += 1
+    user.events += 1
+    user.repeat_rate += (np.float32(not use.new_to_user) - user.repeat_rate) / min(user.events, _RATE_MEMORY)
+
+
+@kernel
+def note_predecessors(user: Record, items: np.ndarray, index: np.ndarray, use: Record) -> None:
+    """The items before the latest."""
+    for back in range(PREDECESSORS):
+        place = user.lengths[Section.HISTORY] - 2 - back
+        use.predecessors[back] = slot_of_entry(user.history[place], items, index) if place >= 0 else 0
+
+
+@kernel
+def _practise(habit: Record, time: int, interval: float) -> bool:
+    """Count a use, in any order of time. Returns whether it is the first in its interval."""
+    gap = time - np.int64(habit.time)
+    for trend in range(OWN_TRENDS):
+        kept, count = fade(np.float32(abs(gap)), OWN_RATES[trend]), habit.counts[trend]
+        habit.counts[trend] = count * kept + np.float32(1) if gap >= 0 else count + kept
+
+    ahead = np.int64(time / interval) - np.int64(habit.time / interval)
+    habit.time = max(np.int64(habit.time), time)
+    habit.intervals = np.int64(habit.intervals) << min(max(ahead, 0), 32)
+    bit = 1 << min(max(-ahead, 0), 32)
+    is_first = not habit.intervals & bit
+    habit.intervals |= bit
+    return is_first
+
+
+@kernel
+def _move_to_end(user: Record, place: int) -> Record:
+    """The array has one place more than the longest history, which holds the entry meanwhile."""
+    last = user.lengths[Section.HISTORY] - 1
+    user.history[HISTORY] = user.history[place]
+    for at in range(place, last):
+        user.history[at] = user.history[at + 1]
+    user.history[last] = user.history[HISTORY]
+    return user.history[last]
+
+
+@kernel
+def _append(user: Record, key: int) -> Record:
+    if user.lengths[Section.HISTORY] == HISTORY:
+        _add_to_earlier(user, _move_to_end(user, _least_missed(user)).key)
+    else:
+        user.lengths[Section.HISTORY] += 1
+    entry = user.history[user.lengths[Section.HISTORY] - 1]
+    entry.key = key
+    entry.count = entry.reservoir_place = entry.reservoir_stamp = 0
+    entry.habit.time = entry.habit.intervals = 0
+    for trend in range(OWN_TRENDS):
+        entry.habit.counts[trend] = 0
+    return entry
+
+
+@kernel
+def _least_missed(user: Record) -> int:
+    """Of the oldest entries, the one with the fewest uses in the last years."""
+    chosen, least = 0, np.inf
+    for place in range(_OLDEST_AT_RISK):
+        habit = user.history[place].habit
+        count = habit.counts[OWN_TRENDS - 1] / (
+            1 + (user.habit.time - habit.time) * OWN_RATES[OWN_TRENDS - 1]
+        )
+        if count < least:
+            chosen, least = place, count
+    return chosen
+
+
+@kernel
+def _add_to_earlier(user: Record, key: int) -> None:
+    """A filter that is too full would hold everything, so it starts again."""
+    if not user.lengths[Section.EARLIER] or user.earlier_count == _FILTER_CAPACITY:
+        for word in range(FILTER_WORDS):
+            user.earlier[word] = 0
+        user.lengths[Section.EARLIER], user.earlier_count = FILTER_WORDS, 0
+    user.earlier_count += not has_key(user.earlier, key)
+    add_key(user.earlier, key)

@@ -1,0 +1,158 @@
+"""Which users' lists are due on the topic: those who changed, went stale, expired or hold a blocked item."""
+
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+
+from models.compiled import kernel
+from models.durations import DAY, MINUTE
+from models.forgetting import MARKER_SIZE, is_user_key, user_of
+from models.items.side import ItemSide
+from models.ranking.records import Answers
+from models.settings import EngineSettings
+from models.sharding import shards_of
+from models.users.cache import UserCache
+from models.users.filters import add_key, has_key
+from models.users.records import HEADER, SIGNATURE_WORDS
+from models.users.rows import is_blank
+
+_FRESH_FOR = MINUTE
+_REFRESHES_PER_USE = 16
+_PATIENCE = DAY
+
+_LISTING = np.dtype([("load", "i8"), ("uses", "i8"), ("time", "i8"), ("last_seen", "i8"), ("activity", "f8")])
+"""The moment of a cached user's last list, and how busy they were."""
+
+
+class Publishing:
+    def __init__(self, settings: EngineSettings, cache: UserCache, side: ItemSide) -> None:
+        self.due: dict[str, None] = {}
+        self._settings, self._cache, self._side = settings, cache, side
+        self._public = side.table.catalog.public
+        self._listings = np.zeros(len(cache.users), _LISTING)
+        self._uses_at_refresh = int(self._public["uses"])
+
+    def take_due(self) -> Iterator[list[str]]:
+        """In groups that the cache can hold."""
+        names, self.due = list(self.due), {}
+        return _groups(names, self._cache.most_at_once)
+
+    def take_stale(self) -> np.ndarray:
+        """Slots of the users whose lists have missed most, weighed by how soon they are likely to post."""
+        uses = int(self._public["uses"])
+        budget = min(self._settings.refresh_budget, _REFRESHES_PER_USE * (uses - self._uses_at_refresh))
+        self._uses_at_refresh = uses
+        slots, needs = np.empty(len(self._listings), np.int64), np.empty(len(self._listings))
+        count = (
+            _find_stale(self._listings, self._cache.arrivals, uses, self._side.time, slots, needs)
+            if budget
+            else 0
+        )
+        return slots[np.argpartition(-needs[:count], budget)[:budget]] if count > budget else slots[:count]
+
+    def note_lists(self, slots: np.ndarray, answers: Answers) -> tuple[np.ndarray, np.ndarray]:
+        """Returns which users are gone, and which have other items than in their last list."""
+        cache, gone, differs = self._cache, np.empty(len(slots), bool), np.empty(len(slots), bool)
+        moment = cache.loads, int(self._public["uses"]), self._side.time
+        _note_listings(self._listings, cache.users, slots, moment, gone)
+        _sign(cache.users, slots, self._side.table.catalog.items, answers, self._side.blocks, differs)
+        cache.changed[slots[differs & ~gone]] = True
+        return gone, differs
+
+    def review(self, rows: list[tuple[bytes, bytes]]) -> None:
+        """The rows only raise suspicion: their users may have changed since they were stored."""
+        rows = [(key, row) for key, row in rows if is_user_key(key) and len(row) > MARKER_SIZE]
+        headers = np.frombuffer(bytearray().join([row[: HEADER.itemsize] for _, row in rows]), HEADER)
+        suspects = self._is_expired(headers["last_seen"]) | self._holds_blocked(headers, np.arange(len(rows)))
+        names = [user_of(key, row) or "" for key, row in compress(rows, suspects.tolist())]
+        for group in _groups(names, self._cache.most_at_once):
+            self._review_cached(self._cache.load(group))
+
+    def review_memory(self) -> None:
+        """A sweep of storage would miss the lists that were published since the last checkpoint."""
+        self._review_cached(self._cache.held())
+        self.review(self._cache.pending_rows())
+
+    def _review_cached(self, slots: np.ndarray) -> None:
+        cache = self._cache
+        last_seen = cache.users["last_seen"][slots]
+        expired = self._is_expired(last_seen) & ~cache.are_blank(slots)
+        cache.wipe(slots[expired])
+        self.due.update(
+            dict.fromkeys(cache.names[slots[expired | self._holds_blocked(cache.users, slots)]].tolist())
+        )
+
+    def drop_shard(self, shard: int) -> None:
+        self.due = dict.fromkeys(
+            compress(self.due, (shards_of(self.due, self._settings.shards) != shard).tolist())
+        )
+
+    def _is_expired(self, last_seen: np.ndarray) -> np.ndarray:
+        expiry = self._settings.user_expiry
+        return last_seen < (self._side.time - expiry if expiry else -1.0)
+
+    def _holds_blocked(self, users: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        holds = np.zeros(len(slots), bool)
+        outdated = np.flatnonzero(users["listed_blocks"][slots] != self._side.blocks)
+        _find_blocked(users["signature"][slots[outdated]], self._side.blocked_keys, outdated, holds)
+        return holds
+
+
+def _groups(names: list[str], size: int) -> Iterator[list[str]]:
+    return (names[start : start + size] for start in range(0, len(names), size))
+
+
+@kernel
+def _find_stale(
+    listings: np.ndarray, arrivals: np.ndarray, uses: int, now: int, slots: np.ndarray, needs: np.ndarray
+) -> int:
+    count = 0
+    for slot in range(len(listings)):
+        listing = listings[slot]
+        if 0 < arrivals[slot] <= listing.load and listing.uses < uses and listing.time + _FRESH_FOR <= now:
+            eagerness = listing.activity / (_PATIENCE + max(now - listing.last_seen, 0))
+            slots[count], needs[count] = slot, (uses - listing.uses) * np.sqrt(eagerness)
+            count += 1
+    return count
+
+
+@kernel
+def _note_listings(
+    listings: np.ndarray, users: np.ndarray, slots: np.ndarray, moment: tuple[int, int, int], gone: np.ndarray
+) -> None:
+    for row, slot in enumerate(slots):
+        user, listing = users[slot], listings[slot]
+        gone[row] = is_blank(user)
+        listing.load, listing.uses, listing.time = moment
+        listing.load *= not gone[row]
+        listing.last_seen, listing.activity = user.last_seen, user.habit.counts[2]
+
+
+@kernel
+def _sign(
+    users: np.ndarray,
+    slots: np.ndarray,
+    items: np.ndarray,
+    answers: Answers,
+    blocks: int,
+    differs: np.ndarray,
+) -> None:
+    for row, slot in enumerate(slots):
+        user, before, after = users[slot], 0, 0
+        for word in range(SIGNATURE_WORDS):
+            before, user.signature[word] = before * 31 + user.signature[word], 0
+        for rank in range(answers.length[row]):
+            add_key(user.signature, items[answers.slot[row, rank]].key)
+        for word in range(SIGNATURE_WORDS):
+            after = after * 31 + user.signature[word]
+        differs[row], user.listed_blocks = before != after, blocks
+
+
+@kernel
+def _find_blocked(signatures: np.ndarray, keys: np.ndarray, rows: np.ndarray, holds: np.ndarray) -> None:
+    for at, row in enumerate(rows):
+        for key in keys:
+            if has_key(signatures[at], key):
+                holds[row] = True
+                break
