@@ -1,4 +1,7 @@
-"""The peer: a Faust app as the tutorial would write it, with one table update and one send per event."""
+"""The peer: a Faust app as the tutorial would write it, with one table update and one send per event.
+
+It has no model, so it does far less work than terec does.
+"""
 
 import os
 
@@ -24,14 +27,14 @@ class Event(faust.Record):
 
 events = app.topic(f"{APP_ID}.events", key_type=str, value_type=Event)
 recommendations = app.topic(f"{APP_ID}.recommendations")
-recent = app.Table("recent", default=list)
+counts = app.Table("counts", default=int)
 
 
 @app.agent(events)
 async def recommend(stream):
     async for event in stream:
-        items = recent[event.user] = [event.item, *recent[event.user][:9]]
-        await recommendations.send(key=event.user, value={"user": event.user, "items": items})
+        counts[event.user] += 1
+        await recommendations.send(key=event.user, value={"user": event.user, "items": [event.item]})
 
 
 if __name__ == "__main__":

@@ -38,9 +38,7 @@ def restart(rig: Rig, users: int) -> None:
         records, restoring = map(
             worker.metric, ("terec_restored_records_total", "terec_restore_duration_seconds_sum")
         )
-        print(
-            f"{users:,} users, ready from Kafka alone: {seconds:.1f} s, at {records / restoring:,.0f} records/s"
-        )
+        print(f"{users:,} users, ready from Kafka: {seconds:.1f} s, {records / restoring:,.0f} records/s")
 
 
 def _timed(action: Callable[[], object]) -> float:

@@ -20,7 +20,7 @@ def main() -> None:
             run = rig.run_workers(generated(EVENTS, **{"users": 100_000, **changes}), workers)
             base = base or run.cpu_per_million
             print(
-                f"{name}: {run.cpu_per_million:.1f} CPU s per million events ({run.cpu_per_million / base:.2f}×), "
+                f"{name}: {run.cpu_per_million:.1f} CPU s per million ({run.cpu_per_million / base:.2f}×), "
                 f"{run.events_per_second:,.0f} events/s, {run.megabytes:.0f} MB",
                 flush=True,
             )

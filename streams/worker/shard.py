@@ -10,16 +10,13 @@ from models.engine import Changes
 from models.packing import pack, unpack
 from streams.adapter.feed import Fetch
 from streams.adapter.writer import Writer
-from streams.state.format import CHECKPOINT_KEY, Checkpoint, Cursor, ItemUpdate
+from streams.state.format import CHECKPOINT_KEY, VERSIONS_PER_TRANSACTION, Checkpoint, Cursor, ItemUpdate
 from streams.state.layout import lost_state
 from streams.state.rows import Progress
 from streams.worker.batches import Batch
 from streams.worker.context import Context
 from streams.worker.lists import UserList
 
-# More lists than any transaction holds. A new owner skips this many versions, so that its lists
-# outrank the aborted ones which a consumer that reads uncommitted may have seen.
-_VERSIONS_PER_TRANSACTION = 1_000_000
 _encode = msgspec.json.Encoder().encode
 
 
@@ -31,7 +28,7 @@ class Shard:
         """Runs ahead of `committed`, and becomes it at each checkpoint."""
         self.committed = _copy(self.state) if checkpoint else None
         if checkpoint:
-            self.state.version += _VERSIONS_PER_TRANSACTION
+            self.state.version += VERSIONS_PER_TRANSACTION
         self._context, self._writer = context, writer
         self._received = dict(self.state.marks)
         self._next_record = self.state.offset
