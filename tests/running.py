@@ -7,7 +7,9 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from streams.processes import LOOPBACK, TEREC, Child, free_port
@@ -124,3 +126,19 @@ def needs(*tools):
     return pytest.mark.skipif(
         bool(missing) and not os.environ.get("CI"), reason=f"needs {', '.join(missing)}"
     )
+
+
+def descendants(pid):
+    """A function that names those of the process's present descendants that are still alive."""
+    family = psutil.Process(pid).children(recursive=True)
+
+    def alive():
+        names = []
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                names += [process.name()] * (
+                    process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+                )
+        return names
+
+    return alive

@@ -18,6 +18,7 @@ _TITLES = {
     "EngineSettings": "Lists and models",
     "TerecSettings": "TeRec",
     "TcamSettings": "TCAM",
+    "PaceSettings": "Pace",
     "LogSettings": "General",
     "GeneralSettings": "General",
 }

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Iterator
 from pathlib import Path
 from types import UnionType
-from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from cyclopts import Parameter
 
@@ -56,6 +56,11 @@ class Option(NamedTuple):
             for hint in _alternatives(self.parameter.annotation)
             if get_origin(hint) is Annotated
         )
+
+    @property
+    def choices(self) -> list[str]:
+        literals = (hint for hint in _alternatives(self.parameter.annotation) if get_origin(hint) is Literal)
+        return [choice for literal in literals for choice in get_args(literal)]
 
     @property
     def is_list(self) -> bool:

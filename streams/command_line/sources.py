@@ -37,6 +37,8 @@ def fill_in(command: str, options: Sequence[Option], arguments: ArgumentCollecti
         path = Path(by_name["config"].tokens[0].value)
         values = _read_config(path, command, settable)
         for option in _unset(settable, by_name):
+            if isinstance(values.get(option.key), list) and not option.is_list:
+                raise UsageError(f"{option.key} in {path} takes one value, not an array.")
             if option.key in values:
                 _give(by_name[option.name], f"{option.key} in {path}", values[option.key])
 

@@ -3,11 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
-from cyclopts.types import Port, PositiveFloat
+from cyclopts.types import Port
 
 from models.settings import EngineSettings
 from streams.logs import LogSettings
 from streams.reading.settings import FileSettings
+from streams.sending.settings import PaceSettings
 from streams.web.settings import WebSettings
 
 
@@ -15,10 +16,9 @@ def demo(
     file: Path | None = None,
     /,
     *,
-    rate: PositiveFloat | None = None,
-    speed: PositiveFloat | None = None,
     kafka_port: Port | None = None,
     data_dir: Path | None = None,
+    pace: PaceSettings,
     web: WebSettings,
     reading: FileSettings,
     engine: EngineSettings,
@@ -30,18 +30,14 @@ def demo(
     ----------
     file
         The events to replay. Without it, a generated stream with communities and bursts.
-    rate
-        Events per second. Without it or --speed, a file is replayed as fast as it can be.
-    speed
-        Replay at this many times the speed at which the events happened.
     kafka_port
         Kafka's port. Without it, 9092 if that is free.
     data_dir
         Keep the topics and state in this folder. Without it, they are deleted at the end.
     """
     from streams.demo.running import run_demo
-    from streams.demo.stream import Pace, stream_of
+    from streams.demo.stream import stream_of
 
     with suppress(KeyboardInterrupt):
-        stream = stream_of(file, reading, Pace(rate, speed))
+        stream = stream_of(file, reading, pace)
         run_demo(stream, kafka_port, data_dir, web, [engine, logs])

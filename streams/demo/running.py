@@ -54,7 +54,9 @@ def run_demo(
         stop = threading.Event()
         sender = parts.enter_context(ThreadPoolExecutor(1))
         parts.callback(stop.set)
-        replay = sender.submit(send_posts, stream.live, cluster, *stream.pace, stop=stop)
+        replay = sender.submit(
+            send_posts, stream.live, cluster, stream.pace.rate, stream.pace.speed, stop=stop
+        )
         while not replay.done():
             _require_running(broker, worker)
         replay.result()
