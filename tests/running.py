@@ -130,7 +130,12 @@ def needs(*tools):
 
 def descendants(pid):
     """A function that names those of the process's present descendants that are still alive."""
-    family = psutil.Process(pid).children(recursive=True)
+    # Less the shell that ties the process to the test, which only the test ends.
+    family = [
+        process
+        for process in psutil.Process(pid).children(recursive=True)
+        if (process.name(), os.getpgid(process.pid)) != ("sh", pid)
+    ]
 
     def alive():
         names = []

@@ -44,7 +44,7 @@ def test_every_alert_has_a_case_and_a_runbook_entry(rule):
 
 @pytest.fixture
 def scrape(tmp_path):
-    """Starts Prometheus with our configuration, pointed at a worker, and returns a function that queries it."""
+    """Starts Prometheus with our configuration, pointed at a worker, and returns a way to query it."""
     running = []
 
     def scrape(worker):
