@@ -34,7 +34,6 @@ class Header(msgspec.Struct, tag="header"):
 class Part(StrEnum):
     """What a shard consists of, in the order of the file."""
 
-    MARKERS = "markers"
     ROWS = "rows"
     LISTS = "lists"
     UPDATES = "updates"

@@ -48,7 +48,7 @@ async def reset(cluster: ClusterSettings, data_dir: Path, shards: int | None) ->
     async with keeping_markers(cluster, data_dir, Markers()) as (markers, shard_count):
         cluster = discard(cluster, topics.owned)
         # With nothing to keep, the topics are left to the next worker, whatever its number of shards.
-        if shards or markers.values:
+        if shards or markers.times:
             shards = shards or shard_count
             ensure_topics(cluster, shards)
             async with open_writer(cluster) as writer:
@@ -56,7 +56,7 @@ async def reset(cluster: ClusterSettings, data_dir: Path, shards: int | None) ->
                     await writer.send(topics.changelog, shard, markers.of(shard, shards).items())
                 await writer.flush()
                 await write_manifest(writer, topics.snapshots, FRESH_KEY, True)
-    return len(markers.values)
+    return len(markers.times)
 
 
 @asynccontextmanager
@@ -74,7 +74,7 @@ async def keeping_markers(
         shard_count = found[changelog].partitions
         async with open_log(cluster) as log:
             await markers.add_from_changelog(log, changelog)
-    if markers.values:
+    if markers.times:
         kept.parent.mkdir(parents=True, exist_ok=True)
         markers.save(kept, cluster.app_id, shard_count)
     yield markers, shard_count

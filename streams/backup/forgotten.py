@@ -4,8 +4,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from models.forgetting import is_marker, marker_time
-
+from models.forgetting import forgotten_at, marker
 from streams.backup import archive
 from streams.backup.archive import Part, Record
 from streams.backup.reading import beginning, read_on
@@ -15,14 +14,15 @@ from streams.state.log import Log
 
 class Markers:
     def __init__(self) -> None:
-        self.values: dict[bytes, bytes] = {}
+        self.times: dict[bytes, int] = {}
+        """When each user was last forgotten, by the key of their row."""
         self._shards: dict[bytes, set[tuple[int, int]]] = {}
-        """Where each was found: a shard, and of how many. A marker is a hash, and does not tell."""
+        """Where each was found: a shard, and of how many. A key is a hash, and does not tell."""
 
     def add(self, records: Iterable[Record], shard: int, shard_count: int) -> None:
         for key, value in records:
-            if key and value and is_marker(key):
-                self.values[key] = max(self.values.get(key, value), value, key=marker_time)
+            if key and value and (forgotten := forgotten_at(key, value)) is not None:
+                self.times[key] = max(forgotten, self.times.get(key, forgotten))
                 self._shards.setdefault(key, set()).add((shard, shard_count))
 
     async def add_from_changelog(self, log: Log, topic: str) -> None:
@@ -34,15 +34,15 @@ class Markers:
         """Returns its number of shards."""
         shard_count: int = archive.verify(path).shape["shards"]
         for frame in archive.frames(path):
-            if isinstance(frame, archive.Records) and frame.part is Part.MARKERS:
+            if isinstance(frame, archive.Records) and frame.part is Part.ROWS:
                 self.add(frame.records, frame.shard, shard_count)
         return shard_count
 
     def of(self, shard: int, shard_count: int) -> dict[bytes, bytes]:
         """All that may belong to a shard. Those found among another number of shards may belong to any."""
         return {
-            key: value
-            for key, value in self.values.items()
+            key: marker(forgotten)
+            for key, forgotten in self.times.items()
             if any(found == shard or among != shard_count for found, among in self._shards[key])
         }
 
@@ -50,5 +50,5 @@ class Markers:
         with archive.writing(path) as write:
             write(archive.Header(VERSION, app_id, time.time(), {"shards": shard_count}))
             for shard in range(shard_count):
-                for frame in archive.record_frames(shard, Part.MARKERS, self.of(shard, shard_count).items()):
+                for frame in archive.record_frames(shard, Part.ROWS, self.of(shard, shard_count).items()):
                     write(frame)

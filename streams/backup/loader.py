@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 from aiokafka import TopicPartition
-from models.forgetting import marker_key, marker_time, user_of
 
+from models.forgetting import user_of, with_marker
 from models.packing import pack
 from models.posts import Action, Post, Posts
 from streams.adapter.writer import Writer
@@ -20,8 +20,6 @@ from streams.state import format
 from streams.state.log import Log
 from streams.state.snapshots import write_blob, write_manifest
 from streams.worker.batches import Batch, positions, source_id
-
-_FORGETS_PER_RECORD = 256
 
 
 class Loader:
@@ -36,8 +34,8 @@ class Loader:
             shards,
         )
         self._source = source_id(ids[topics.shards], 0)
-        self._newer = dict(markers.values)
-        """Markers that the backup does not have: it lists its own before the rows."""
+        self._left_out: set[bytes] = set()
+        """Users of the backup who have been forgotten since."""
         self._forgets: list[Post] = []
         self._listed: set[bytes | None] = set()
         self._version_floor = 0
@@ -46,6 +44,9 @@ class Loader:
     async def load(self, frames: Iterator[archive.Frame]) -> None:
         self._version_floor = await self._highest_version()
         topic, writer = self._topics.snapshots, self._writer
+        # First, so that the backup's row of a user who came back afterwards replaces the marker.
+        for shard in range(self._shards):
+            await writer.send(self._topics.changelog, shard, self._markers.of(shard, self._shards).items())
         for frame in frames:
             match frame:
                 case archive.Items(content, cursors):
@@ -65,59 +66,53 @@ class Loader:
     async def _load_records(self, shard: int, part: Part, records: list[Record]) -> None:
         topics, send = self._topics, self._writer.send
         match part:
-            case Part.MARKERS:
-                self._markers.add(records, shard, self._shards)
-                for key, value in records:
-                    if key and value and marker_time(value) >= marker_time(self._markers.values[key]):
-                        self._newer.pop(key, None)
             case Part.ROWS:
-                await send(topics.changelog, shard, [row for row in records if not self._forgets_row(row[0])])
+                await send(
+                    topics.changelog,
+                    shard,
+                    [self._as_of_now(key, row) for key, row in records if key and row],
+                )
+                await self._send_forgets(shard)
             case Part.LISTS:
                 kept = [
                     (key, self._raised(value))
                     for key, value in records
-                    if key and value and marker_key(key.decode()) not in self._newer
+                    if key and value and key not in self._left_out
                 ]
                 self._listed.update(key for key, _ in kept)
                 await send(topics.recommendations, shard, kept)
             case Part.UPDATES:
                 await send(topics.item_updates, shard, records)
             case Part.PENDING:
-                await self._send_forgets(shard)
                 await send(topics.shards, shard, records)
 
     async def _finish_shard(self, shard: int, checkpoint: format.Checkpoint) -> None:
-        await self._send_forgets(shard)
         await self._withdraw_other_lists(shard)
         checkpoint = msgspec.structs.replace(
             checkpoint, offset=0, deletions=0, version=checkpoint.version + self._version_floor
         )
-        rows = [*self._markers.of(shard, self._shards).items(), (format.CHECKPOINT_KEY, pack(checkpoint))]
-        await self._writer.send(self._topics.changelog, shard, rows)
+        await self._writer.send(self._topics.changelog, shard, [(format.CHECKPOINT_KEY, pack(checkpoint))])
         await self._writer.flush()
         self.lists += len(self._listed)
         self._listed = set()
 
-    def _forgets_row(self, key: bytes | None) -> bool:
-        user = user_of(key or b"")
-        if user is None or (marker := self._newer.get(marker_key(user))) is None:
-            return False
-        self._forgets.append(Post(user, marker_time(marker), action=Action.FORGET))
-        return True
+    def _as_of_now(self, key: bytes, row: bytes) -> Record:
+        forgotten = self._markers.times.get(key)
+        left = row if forgotten is None else with_marker(key, row, forgotten)
+        if forgotten is not None and left != row and (user := user_of(key, row)) is not None:
+            self._left_out.add(user.encode())
+            self._forgets.append(Post(user, forgotten, action=Action.FORGET))
+        return key, left
 
     async def _send_forgets(self, shard: int) -> None:
-        """Their rows and lists are left out. This is how the reservoir and the refit window lose them too."""
-        while self._forgets:
-            posts, self._forgets = self._forgets[:_FORGETS_PER_RECORD], self._forgets[_FORGETS_PER_RECORD:]
+        """Their rows and lists are left out. This is how the refit window loses them too."""
+        if posts := self._forgets:
             places = positions(self.forgotten + np.arange(len(posts)))
-            batch = Batch(
-                Posts.of(posts),
-                np.full_like(places, self._source),
-                places,
-                np.full_like(places, time.time() * 1000),
-            )
+            source, produced = (np.full_like(places, each) for each in (self._source, time.time() * 1000))
+            batch = Batch(Posts.of(posts), source, places, produced)
             await self._writer.send(self._topics.shards, shard, [(None, pack(batch))])
             self.forgotten += len(posts)
+            self._forgets = []
 
     async def _withdraw_other_lists(self, shard: int) -> None:
         topic, others = self._topics.recommendations, {}

@@ -1,7 +1,6 @@
 """Writing a backup."""
 
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import NamedTuple
 
 from aiokafka import TopicPartition
 from kafka import KafkaAdminClient
-from models.forgetting import is_marker
 
 from streams.backup import archive
 from streams.backup.archive import Part, record_frames
@@ -28,7 +26,6 @@ from streams.state.snapshots import read_manifests
 
 class Saved(NamedTuple):
     lists: int
-    forgotten: int
     unread: int
     """Records of the input that workers had yet to read."""
     bytes: int
@@ -36,7 +33,7 @@ class Saved(NamedTuple):
 
 async def save(cluster: ClusterSettings, path: Path) -> Saved:
     topics = Topics(cluster.app_id)
-    counts: Counter[Part] = Counter()
+    saved_lists = 0
     with clients.admin(cluster) as admin, TemporaryDirectory(dir=path.parent, prefix=".terec-") as scratch:
         async with open_log(cluster) as log:
             layout = await _layout(log, admin, topics)
@@ -50,10 +47,10 @@ async def save(cluster: ClusterSettings, path: Path) -> Saved:
                 write(archive.Header(layout.version, cluster.app_id, time.time(), layout.shape, cut.sources))
                 for frame in _frames(cut, rows, lists):
                     write(frame)
-                    if isinstance(frame, archive.Records):
-                        counts[frame.part] += len(frame.records)
+                    if isinstance(frame, archive.Records) and frame.part is Part.LISTS:
+                        saved_lists += len(frame.records)
             unread = await _unread(log, admin, cut)
-    return Saved(counts[Part.LISTS], counts[Part.MARKERS], unread, path.stat().st_size)  # noqa: ASYNC240
+    return Saved(saved_lists, unread, path.stat().st_size)  # noqa: ASYNC240
 
 
 async def _layout(log: Log, admin: KafkaAdminClient, topics: Topics) -> Layout:
@@ -70,9 +67,9 @@ async def _layout(log: Log, admin: KafkaAdminClient, topics: Topics) -> Layout:
 def _frames(cut: Cut, rows: Latest, lists: Latest) -> Iterator[archive.Frame]:
     yield from cut.blobs
     for shard, checkpoint in enumerate(cut.checkpoints):
-        yield from record_frames(shard, Part.MARKERS, (row for row in rows.of(shard) if is_marker(row[0])))
-        others = (row for row in rows.of(shard) if not is_marker(row[0]) and row[0] != CHECKPOINT_KEY)
-        yield from record_frames(shard, Part.ROWS, others)
+        yield from record_frames(
+            shard, Part.ROWS, (row for row in rows.of(shard) if row[0] != CHECKPOINT_KEY)
+        )
         yield from record_frames(shard, Part.LISTS, lists.of(shard))
         for part, records in ((Part.UPDATES, cut.updates[shard]), (Part.PENDING, cut.pending[shard])):
             yield from record_frames(shard, part, ((None, record.value) for record in records))

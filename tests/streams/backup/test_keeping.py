@@ -80,7 +80,7 @@ def test_an_older_backup_replaces_the_state_and_brings_back_nobody_forgotten_sin
     wait_for(cluster, EVENTS, without=gone)
     assert worker.get(f"/api/v1/users/{gone}") is None
     assert not any(
-        gone.encode() in record.key for record in records_of(cluster, topics.changelog) if record.value
+        gone.encode() in record.value for record in records_of(cluster, topics.changelog) if record.value
     )
     assert not list(Path().glob("terec-data/**/*.backup"))
 
