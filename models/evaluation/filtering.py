@@ -1,0 +1,33 @@
+"""TeRec's "15-10 limitation" (section 3.2.1): only active users and established items."""
+
+import msgspec
+import numpy as np
+
+from models.posts import Action, Posts, Ragged, starts_of
+from models.tcam.fitting import numbered
+from models.tcam.numbering import number
+
+
+def well_used(posts: Posts, least_items: int, least_uses: int) -> Posts:
+    """The largest part in which each user has so many distinct items, and each item so many uses."""
+    row = np.arange(len(posts)).repeat(posts.items.lengths)
+    user, item = numbered(posts.user)[0][row], numbered(posts.items.values)[0]
+    is_use = posts.action[row] == Action.USE
+    events = np.flatnonzero(is_use)
+    is_first = np.zeros(len(row), bool)
+    is_first[events[number(user[events] << 32 | item[events])[1]]] = True
+    # Dropping an item can leave a user with too few, and the other way round.
+    while True:
+        users, items = user[events], item[events]
+        fits = (np.bincount(users, is_first[events])[users] >= least_items) & (
+            np.bincount(items)[items] >= least_uses
+        )
+        if fits.all():
+            break
+        events = events[fits]
+    kept = ~is_use
+    kept[events] = True
+    lengths = np.bincount(row[kept], minlength=len(posts))
+    items, labels = (Ragged(starts_of(lengths), column.values[kept]) for column in (posts.items, posts.labels))
+    thinned = msgspec.structs.replace(posts, items=items, labels=labels)
+    return thinned.take((lengths > 0) | (posts.action != Action.USE))
