@@ -28,6 +28,8 @@ def well_used(posts: Posts, least_items: int, least_uses: int) -> Posts:
     kept = ~is_use
     kept[events] = True
     lengths = np.bincount(row[kept], minlength=len(posts))
-    items, labels = (Ragged(starts_of(lengths), column.values[kept]) for column in (posts.items, posts.labels))
+    items, labels = (
+        Ragged(starts_of(lengths), column.values[kept]) for column in (posts.items, posts.labels)
+    )
     thinned = msgspec.structs.replace(posts, items=items, labels=labels)
     return thinned.take((lengths > 0) | (posts.action != Action.USE))

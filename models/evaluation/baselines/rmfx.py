@@ -49,7 +49,9 @@ def _with_capacity(task: Task, capacity: int) -> Replay:
         places = random.integers(0, arrivals + 1)
         reservoir[places[places < capacity]] = arrivals[places < capacity]
         user, item = stream.event_user[reservoir[:end]], stream.items.values[reservoir[:end]]
-        sample = _Sample(user, item, np.flatnonzero(np.bincount(item)).astype(np.int32), np.sort(user << 32 | item))
+        sample = _Sample(
+            user, item, np.flatnonzero(np.bincount(item)).astype(np.int32), np.sort(user << 32 | item)
+        )
         _descend(user_factors, item_factors, sample, draw(seed, end), (end - seen) * STEPS_PER_EVENT)
         seen = end
         known = user_factors[: user.max() + 1] * (np.bincount(user) > 0)[:, None]
@@ -71,7 +73,9 @@ def _descend(users: np.ndarray, items: np.ndarray, sample: _Sample, seed: int, s
 
 
 @kernel
-def _informative_negative(user: np.ndarray, items: np.ndarray, liked: int, among: np.ndarray, seed: int) -> int:
+def _informative_negative(
+    user: np.ndarray, items: np.ndarray, liked: int, among: np.ndarray, seed: int
+) -> int:
     """A weighted choice in one pass: each draw takes over with its share of the weight so far."""
     score, chosen, total = _dot(user, items[liked]), liked, 0.0
     for turn in range(NEGATIVES):

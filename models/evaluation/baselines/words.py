@@ -30,8 +30,16 @@ def _matches(task: Task) -> Replay:
 
 @kernel
 def _rank_then_learn(
-    words: Words, drafts: Tokens, texts: Tokens, items: Ragged, barred: Barred, first_post: int, lists: np.ndarray
+    words: Words,
+    drafts: Tokens,
+    texts: Tokens,
+    items: Ragged,
+    barred: Barred,
+    first_post: int,
+    lists: np.ndarray,
 ) -> None:
     for row in range(len(lists)):
-        copy_allowed(words.draft.best[: match_draft(words, drafts, row)], barred, first_post + row, lists[row])
+        copy_allowed(
+            words.draft.best[: match_draft(words, drafts, row)], barred, first_post + row, lists[row]
+        )
         learn_words(words, texts, row, items.values[span(items, first_post + row)])

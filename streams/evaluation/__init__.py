@@ -1,0 +1,1 @@
+"""`terec evaluate`: planning the runs, running them, and showing what they found."""
