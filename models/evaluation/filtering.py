@@ -28,8 +28,9 @@ def well_used(posts: Posts, least_items: int, least_uses: int) -> Posts:
     kept = ~is_use
     kept[events] = True
     lengths = np.bincount(row[kept], minlength=len(posts))
-    items, labels = (
-        Ragged(starts_of(lengths), column.values[kept]) for column in (posts.items, posts.labels)
+    thinned = msgspec.structs.replace(
+        posts,
+        items=Ragged(starts_of(lengths), posts.items.values[kept]),
+        labels=Ragged(starts_of(lengths), posts.labels.values[kept]),
     )
-    thinned = msgspec.structs.replace(posts, items=items, labels=labels)
     return thinned.take((lengths > 0) | (posts.action != Action.USE))

@@ -70,5 +70,5 @@ def _numbered(lists: Lists, numbers: dict[str, int]) -> np.ndarray:
     items = np.fromiter(map(numbers.get, names, repeat(NO_ITEM)), np.int32, len(names)).reshape(
         lists.item.shape
     )
-    items[np.arange(items.shape[1]) >= lists.length[:, None]] = NO_ITEM
+    items[np.arange(lists.item.shape[1]) >= lists.length[:, None]] = NO_ITEM
     return items

@@ -19,7 +19,7 @@ Replay = Iterator[np.ndarray]
 
 
 class Histories(NamedTuple):
-    """Events grouped by user, oldest first. Those of a post's author before it are `[first:end]` of that post."""
+    """Events grouped by user, oldest first. The past of a post's author is `first[post]:end[post]`."""
 
     first: np.ndarray
     end: np.ndarray
@@ -85,7 +85,8 @@ class Stream:
         """Where each event's item stands in the list of its post, from 0; k if it is not there."""
         events = self.events_of(posts)
         found = lists[self.event_post[events] - posts.start] == self.items.values[events, None]
-        return np.where(found.any(axis=1), found.argmax(axis=1), lists.shape[1])
+        places: np.ndarray = np.where(found.any(axis=1), found.argmax(axis=1), lists.shape[1])
+        return places
 
 
 class Task(NamedTuple):

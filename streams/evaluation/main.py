@@ -44,9 +44,8 @@ def evaluate_file(
     planned = plan(models, evaluation, settings)
     _check_outputs(file, outputs, evaluation)
     with ExitStack() as files:
-        lists, report = (
-            path and files.enter_context(replacing(path)) for path in (outputs.lists, outputs.report)
-        )
+        lists = files.enter_context(replacing(outputs.lists)) if outputs.lists else None
+        report = files.enter_context(replacing(outputs.report)) if outputs.report else None
         posts = _filtered(read_file(file, reading), evaluation.filter)
         found = _evaluate(file, posts, planned, evaluation, lists)
         if report:

@@ -1,9 +1,9 @@
 """From the command's options to the runs that it makes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from models.durations import parse_duration
 from models.evaluation.contestants import BASELINES, READERS, STREAM_MODELS
@@ -65,7 +65,7 @@ def _models(asked: Sequence[str], evaluation: EvaluationSettings) -> list[str]:
     for model in asked:
         if model not in (*known, "all"):
             raise UsageError(
-                f"{model} is not a model of the {evaluation.protocol} protocol: use {', '.join(known)} or all."
+                f"{model} is no model of the {evaluation.protocol} protocol: use {', '.join(known)} or all."
             )
     if asked:
         return list(dict.fromkeys(name for model in asked for name in (known if model == "all" else [model])))
@@ -93,7 +93,7 @@ def _sweep(sweep: str, settings: EngineSettings) -> dict[str | None, EngineSetti
         advice = did_you_mean(name, list(options), "write it as in --sweep interval=1d,3d,7d.")
         raise UsageError(f"{name} is not a setting of the models: {advice}")
     option = options[name]
-    parse = parse_duration if option.is_duration else option.parameter.annotation
+    parse: Callable[[str], Any] = parse_duration if option.is_duration else option.parameter.annotation
     try:
         return {
             f"{name}={value}": replace(settings, **{option.name: parse(value)})

@@ -11,7 +11,7 @@ from models.settings import EngineSettings, Model
 @dataclass(frozen=True, kw_only=True)
 class EvaluationSettings:
     protocol: Literal["stream", "holdout"] = "stream"
-    """With stream, each post is ranked before it is learned; holdout hides a fifth of the events at random."""
+    """With stream, each post is ranked before it is learned; holdout hides events at random."""
     new: bool = False
     """Offer only items that are new to the user, and score only the events that are."""
     published: bool = False

@@ -1,4 +1,4 @@
-"""Base-level learning, from the ACT-R model of memory: an item's activation is Σ age^-d over the user's uses."""
+"""Base-level learning, from the ACT-R model of memory: activation is Σ age^-d over a user's uses."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ class Factors(NamedTuple):
 
 
 def periodically(task: Task, train: Callable[[int], Factors], growth: float) -> Replay:
-    """`train(n)` learns from the first n events. It is called whenever they have grown by the share `growth`."""
+    """`train(n)` learns from the first n events. It is called when they have grown by `growth`."""
     stream, barred = task.stream, barred_items(task)
     factors, trained = None, 0
     rankings: dict[int, np.ndarray] = {}

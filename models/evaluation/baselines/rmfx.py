@@ -21,7 +21,7 @@ REGULARISATION = 0.05
 STEPS_PER_EVENT = 4
 NEGATIVES = 59
 GROWTH = 0.005
-CAPACITIES = (100_000,)
+CAPACITIES = (10_000, 2_000, 50_000)
 """Settings to choose between: the size of the reservoir."""
 
 
@@ -81,7 +81,7 @@ def _informative_negative(
     for turn in range(NEGATIVES):
         item = among[below(draw(seed, 2 * turn), len(among))]
         if item != liked:
-            weight = 1 / (abs(score - _dot(user, items[item])) + 1e-6)
+            weight = 1 / (float(abs(score - _dot(user, items[item]))) + 1e-6)
             total += weight
             if chance(draw(seed, 2 * turn + 1)) * total < weight:
                 chosen = item

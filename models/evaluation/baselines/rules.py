@@ -49,7 +49,7 @@ def _personal(task: Task, scores: np.ndarray) -> Replay:
 
 
 def _ranked(task: Task, barred: Barred, group: np.ndarray, scores: np.ndarray, depth: int) -> Replay:
-    """`group` says whose ranking each post reads and changes, and `scores` what each event raises its item to."""
+    """`group` says which ranking each post uses, and `scores` what each event raises its item to."""
     shape = group.max() + 1, min(depth, len(task.stream.names))
     rankings = _Rankings(np.full(shape, NO_ITEM, np.int32), np.full(shape, -np.inf))
     for posts in task.stream.slices:

@@ -8,20 +8,19 @@ from models.evaluation.baselines.rules import popular
 from models.evaluation.stream import Replay, Task
 
 DIMENSIONS = 32
-REGULARISATION = 10.0
 CONFIDENCE = 10.0
 ITERATIONS = 2
 """Of each refit, which starts from the last."""
 GROWTH = 0.02
-WINDOWS = (1.0, 0.1)
-"""Settings to choose between: the latest share of the events that a refit reads."""
+SETTINGS = ((0.1, 10.0), (0.03, 5.0), (0.1, 30.0), (1.0, 30.0))
+"""To choose between: the latest share of the events that a refit reads, and the regularisation."""
 
 
 def wrmf(task: Task) -> Replay:
-    return filled(best_so_far(task, [_with_window(task, window) for window in WINDOWS]), popular(task))
+    return filled(best_so_far(task, [_refitted(task, *setting) for setting in SETTINGS]), popular(task))
 
 
-def _with_window(task: Task, window: float) -> Replay:
+def _refitted(task: Task, window: float, regularisation: float) -> Replay:
     from implicit.cpu.als import AlternatingLeastSquares
     from scipy.sparse import csr_matrix
 
@@ -34,7 +33,7 @@ def _with_window(task: Task, window: float) -> Replay:
         items, column = np.unique(stream.items.values[events], return_inverse=True)
         uses = csr_matrix((np.ones(len(row), np.float32), (row, column)))
         uses.data = 1 + CONFIDENCE * np.log1p(uses.data)
-        model = AlternatingLeastSquares(DIMENSIONS, REGULARISATION, iterations=ITERATIONS, num_threads=1)
+        model = AlternatingLeastSquares(DIMENSIONS, regularisation, iterations=ITERATIONS, num_threads=1)
         model.user_factors, model.item_factors = user_factors[users], item_factors[items]
         model.fit(uses, show_progress=False)
         user_factors[users], item_factors[items] = model.user_factors, model.item_factors
