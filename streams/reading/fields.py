@@ -27,7 +27,8 @@ _USUAL_NAMES = {
 }
 OWN_FIELDS = frozenset(_USUAL_NAMES) - {"visibility", "protected"}
 _CHOOSABLE = ("user", "item", "time", "text", "weight")
-NO_TIME_FIELD = "none"
+NO_FIELD = "none"
+"""As an option's value: there is no such field, whatever one is called."""
 ABSENT: Any = object()
 _PUNCTUATION = re.compile(r"[\W_]")
 
@@ -62,9 +63,10 @@ def without_options(settings: ReadingSettings) -> ReadingSettings:
     return replace(settings, where=(), **{f"{role}_field": None for role in _CHOOSABLE})  # type: ignore[arg-type]
 
 
-def displaced_by(chosen: dict[str, str]) -> set[str]:
-    """The roles whose usual names no longer count."""
-    return {"items"} if "item" in chosen else set()
+def beside_chosen(usual: dict[str, str], chosen: dict[str, str]) -> dict[str, str]:
+    """The usual fields that still count: a role has one field, and a field one role."""
+    taken = {*chosen, "items"} if "item" in chosen else chosen.keys()
+    return {role: name for role, name in usual.items() if role not in taken and name not in chosen.values()}
 
 
 def conditions(settings: ReadingSettings) -> dict[str, set[str]]:

@@ -85,6 +85,8 @@ class File:
         status = self._path.stat() if self._path else os.fstat(sys.stdin.fileno())
         if stat.S_ISDIR(status.st_mode):
             raise UserError(f"{self.name} is a folder; name the files in it.")
+        if stat.S_ISREG(status.st_mode) and not status.st_size:
+            raise UserError(f"{self.name} is empty; check the export or download that made it.")
         self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
         """None for a pipe, which can be read only once and may never end."""
 

@@ -4,12 +4,12 @@ from itertools import islice
 from typing import Any
 
 from models.posts import Action
-from streams.reading.events import ACTIONS, Event
+from streams.reading.events import ACTIONS, WITHOUT_USER, Event
 from streams.reading.fields import (
     ABSENT,
-    NO_TIME_FIELD,
+    NO_FIELD,
     as_written,
-    displaced_by,
+    beside_chosen,
     follow,
     missing,
     usual_fields_of,
@@ -34,29 +34,24 @@ def event_of(
 ) -> Event | None:
     """None if the record says that it is not public."""
     names = usual_fields_of(record)
-    values = {role: record[name] for role, name in names.items()}
-    if _is_private(values):
+    if _is_private(record, names):
         return None
     if chosen:
-        values = {role: values[role] for role in values.keys() - displaced_by(chosen)}
-        values |= _chosen_values(record, chosen)
+        names = beside_chosen(names, chosen)
+    values = {role: record[name] for role, name in names.items()} | _chosen_values(record, chosen)
     action = _action(values.get("action"), allowed=actions, only_known=only_known_actions)
     _require_user_and_item(values, record, action)
-    if "item" in values and values.get("id") and not (names["id"] == "id" and names.get("item") == "item"):
-        # Where a post's items are separate rows, each of them repeats its id.
-        values["id"] = f"{values['id']} {values['item']}"
     get = values.get
-    items = _joined(get("item"), get("items"))
+    items, id_ = _joined(get("item"), get("items")), get("id")
+    if id_ and "item" in values and (names["id"], names.get("item")) != ("id", "item"):
+        id_ = repr((id_, items, get("time")))  # Where a post's items are separate rows, each repeats its id.
+    text = (
+        None
+        if type(get("text")) is not str and names.get("text", "text") != "text" and items
+        else get("text")
+    )
     return Event(
-        get("user"),
-        get("time"),
-        items,
-        get("text"),
-        get("id"),
-        get("id_hash"),
-        get("shown"),
-        get("weight"),
-        action,
+        get("user"), get("time"), items, text, id_, get("id_hash"), get("shown"), get("weight"), action
     )
 
 
@@ -66,27 +61,34 @@ def override(events: list[Event], record: dict[str, Any], chosen: dict[str, str]
         raise UnusableError(
             Reason.UNKNOWN_SHAPE, "Field options cannot apply to a page of posts; flatten it."
         )
-    for role, value in _chosen_values(record, chosen).items():
-        setattr(events[0], "items" if role == "item" else role, value)
+    values = _chosen_values(record, chosen)
+    for role in chosen:
+        setattr(events[0], "items" if role == "item" else role, values.get(role))
 
 
 def _chosen_values(record: dict[str, Any], chosen: dict[str, str]) -> dict[str, Any]:
     values = {}
     for role, field in chosen.items():
-        values[role] = None if (role, field) == ("time", NO_TIME_FIELD) else follow(record, field)
-        if values[role] is ABSENT:
-            raise missing(role, field, _paths(record))
+        if field != NO_FIELD:
+            values[role] = follow(record, field)
+            if values[role] is ABSENT:
+                raise missing(role, field, _paths(record))
     return values
 
 
-def _is_private(values: dict[str, Any]) -> bool:
-    if "visibility" in values and str(values["visibility"]).lower().replace("_", "-") in _NOT_PUBLIC:
+def _is_private(record: dict[str, Any], names: dict[str, str]) -> bool:
+    if "visibility" in names and str(record[names["visibility"]]).lower().replace("_", "-") in _NOT_PUBLIC:
         return True
-    return "protected" in values and as_written(values["protected"]).lower() in ("true", "1", "t", "yes")
+    return "protected" in names and as_written(record[names["protected"]]).lower() in (
+        "true",
+        "1",
+        "t",
+        "yes",
+    )
 
 
 def _require_user_and_item(values: dict[str, Any], record: dict[str, Any], action: Action) -> None:
-    if "user" not in values and action not in (Action.BLOCK, Action.UNBLOCK):
+    if "user" not in values and action not in WITHOUT_USER:
         raise missing("user", None, _paths(record))
     if (
         action is Action.USE

@@ -14,15 +14,13 @@ import numpy as np
 
 from models.posts import Posts, Ragged
 from streams.reading import limits
-from streams.reading.events import item_of
-from streams.reading.rejections import UnusableError
+from streams.reading.names import Spellings
 from streams.reading.settings import ReadingSettings
 
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=limits.ID_BYTES // 4)]
 _Number = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 _NO_TIME = -1
 _LONGEST_RECORD = 2048
-_REMEMBERED_SPELLINGS = 100_000
 
 
 class PlainEvent(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -33,23 +31,18 @@ class PlainEvent(msgspec.Struct, forbid_unknown_fields=True, gc=False):
 
 _decode = msgspec.json.Decoder(PlainEvent).decode
 _USER, _ITEM, _TIME = attrgetter("user"), attrgetter("item"), attrgetter("time")
-_NOT_PLAIN = PlainEvent("", "")
+_NOT_PLAIN = PlainEvent("-", "-", time=0)
+"""Stands in for any other record. Its time leaves it to the general reader."""
 
 
 class PlainReader:
-    def __init__(self, settings: ReadingSettings, *, require_time: bool) -> None:
-        self._settings = settings
-        self._require_time = require_time
-        self._labels: dict[str | int, str] = {}
-        self._items = _MatchingForms(self._labels, settings)
+    def __init__(self, spellings: Spellings, settings: ReadingSettings, *, require_time: bool) -> None:
+        self._spellings, self._settings, self._require_time = spellings, settings, require_time
 
     def read(self, values: Sequence[bytes | None], timestamps_ms: Sequence[int]) -> tuple[Posts, np.ndarray]:
         """The posts of the plain records, and the index of each."""
-        if len(self._items) > _REMEMBERED_SPELLINGS:
-            self._items.clear()
-            self._labels.clear()
         events = _decode_each(values)
-        items = np.fromiter(map(self._items.__getitem__, map(_ITEM, events)), object, len(events))
+        items = np.fromiter(map(self._spellings.__getitem__, map(_ITEM, events)), object, len(events))
         times, timely = self._times(events, timestamps_ms)
         accepted = timely & items.astype(bool)
         origin = accepted.nonzero()[0]
@@ -70,7 +63,7 @@ class PlainReader:
     def _posts(self, events: list[PlainEvent], items: np.ndarray, times: np.ndarray) -> Posts:
         count = len(events)
         one_each = np.arange(count + 1)
-        labels = np.fromiter(map(self._labels.__getitem__, map(_ITEM, events)), object, count)
+        labels = np.fromiter(map(self._spellings.labels.__getitem__, map(_ITEM, events)), object, count)
         return Posts(
             user=np.fromiter(map(str, map(_USER, events)), object, count),
             time=times,
@@ -82,20 +75,6 @@ class PlainReader:
             weight=np.ones(count, np.float32),
             action=np.zeros(count, np.uint8),
         )
-
-
-class _MatchingForms(dict[str | int, str]):
-    """By spelling; empty for a spelling that is no item. It notes their labels too."""
-
-    def __init__(self, labels: dict[str | int, str], settings: ReadingSettings) -> None:
-        self._labels, self._settings = labels, settings
-
-    def __missing__(self, written: str | int) -> str:
-        try:
-            self[written], self._labels[written] = item_of(written, "item", self._settings)
-        except UnusableError:
-            self[written] = ""
-        return self[written]
 
 
 def _decode_each(values: Sequence[bytes | None]) -> list[PlainEvent]:

@@ -9,6 +9,7 @@ import numpy as np
 from models.posts import Post, Posts
 from streams.reading import decoding, fields, limits
 from streams.reading.events import post_of
+from streams.reading.names import Spellings
 from streams.reading.plain import PlainReader
 from streams.reading.rejections import Reason, Rejection, UnusableError, diagnosis
 from streams.reading.settings import ReadingSettings
@@ -40,12 +41,14 @@ class RecordReader:
         self._own_settings = replace(fields.without_options(settings), time_unit="auto")
         self._has_options = settings != self._own_settings
         self._options_for_all = options_for_all
-        self._plain = PlainReader(settings, require_time=require_time)
+        self._spellings = Spellings(settings)
+        self._plain = PlainReader(self._spellings, settings, require_time=require_time)
         self._shapes = {actions: Shapes(settings, actions=actions) for actions in (False, True)}
         self._own_shapes = Shapes(self._own_settings, actions=True)
 
     def read(self, values: Sequence[bytes | None], timestamps_ms: Sequence[int], *, actions: bool) -> Reading:
         """Never raises. `actions` says that these records are addressed to terec, not merely overheard."""
+        self._spellings.trim()
         if not values or (self._has_options and (self._options_for_all or not actions)):
             return self._read_each(range(len(values)), values, timestamps_ms, actions)
         plain, plain_origin = self._plain.read(values, timestamps_ms)
@@ -90,10 +93,12 @@ class RecordReader:
         if self._has_options and actions and not self._options_for_all and _is_own(value):
             shapes, settings = self._own_shapes, self._own_settings
         default_time = arrival if 0 < arrival <= limits.LAST_SECOND and not self._require_time else None
-        posts = [post for event in shapes.events(value) if (post := post_of(event, default_time, settings))]
-        for post in posts:
-            if 0 < arrival < post.time - settings.max_future:
-                raise _from_the_future(post, arrival)
+        posts = []
+        for event in shapes.events(value):
+            if post := post_of(event, default_time, self._spellings, settings):
+                if 0 < arrival < post.time - settings.max_future:
+                    raise _from_the_future(post, arrival)
+                posts.append(post)
         return posts
 
 

@@ -20,7 +20,7 @@ class ReadingSettings:
     text_field: str | None = None
     """The column or dotted path that holds the text, whose hashtags are the items if there are no others."""
     weight_field: str | None = None
-    """The column or dotted path that holds the event's weight, such as a rating."""
+    """The column or dotted path that holds the event's weight, such as a rating; `none` ignores it."""
     where: tuple[str, ...] = ()
     """Keep only records with FIELD=VALUE. Repeat it to require several fields, or to allow several values."""
     exact_items: bool = False

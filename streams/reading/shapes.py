@@ -13,6 +13,7 @@ from streams.reading.settings import ReadingSettings
 _NETWORKS = (twitter_v1, twitter_v2, bluesky, mastodon, weibo)
 _decode_tweet = msgspec.json.Decoder(twitter_v1.Tweet).decode
 _decode_response = msgspec.json.Decoder(twitter_v2.Response).decode
+_decode_own = msgspec.json.Decoder(Event).decode
 _DEBEZIUM_NEW_ROWS = ("c", "r")
 
 
@@ -26,7 +27,7 @@ class Shapes:
     def events(self, value: bytes) -> list[Event]:
         """None at all for a message that is no post, is not public or is not wanted."""
         document = decoding.document(value)
-        if not self._paths and (events := _tweets(document)) is not None:
+        if not self._paths and (events := _common_events(document)) is not None:
             return events
         return self._events(decoding.decode(document))
 
@@ -98,14 +99,15 @@ class Shapes:
         return [event] if event else []
 
 
-def _tweets(document: bytes) -> list[Event] | None:
-    """A short cut for the commonest large records, of which it builds only the few fields that matter."""
+def _common_events(document: bytes) -> list[Event] | None:
+    """A short cut for the commonest shapes, which decodes only the fields that matter. None for any other."""
     try:
         if document.startswith(b'{"data":'):
             response = _decode_response(document)
             return response.events() if response.is_attributed else None
         if b'"id_str"' in document:
             return _decode_tweet(document).events()
+        own = _decode_own(document)
     except ValueError:
-        pass
-    return None
+        return None
+    return [own] if own.user and (own.items or own.text) and not own.action else None

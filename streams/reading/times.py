@@ -27,6 +27,8 @@ _MONTHS = {
 
 def seconds_of(value: object, settings: ReadingSettings) -> int:
     """Fractions of a second are dropped."""
+    if type(value) is int and 0 <= value <= limits.LAST_SECOND and settings.time_unit == "auto":
+        return value
     try:
         seconds = _convert(value, settings)
     except (ValueError, ArithmeticError):

@@ -17,6 +17,7 @@ _SPREADSHEET_DAYS = (25_569, 73_051)
 _ROUNDED_ID = re.compile(r"[1-9][.,]\d+E\+\d\d")
 _TEXT_AS_FORMULA = re.compile(r'="(.*)"')
 _BETWEEN_ITEMS = re.compile(r"[,;|，、\n]|\s(?=[#＃])")
+_TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _DECIMAL_COMMA = re.compile(r"\s*\d+,(\d\d?|\d{4,})\s*")
 
 
@@ -35,6 +36,18 @@ def times(column: Column) -> Column:
             return list(map(int, column))
     # An empty cell is not the same as no column: it must be rejected, not dated now.
     return ["" if cell is None else cell for cell in column]
+
+
+def dated(clocks: Column, dates: Column) -> Column:
+    return [
+        f"{date} {clock}" if _TIME_OF_DAY.match(str(clock)) else clock
+        for clock, date in zip(clocks, dates, strict=True)
+    ]
+
+
+def hashtag_lists(column: Column) -> Column:
+    """Unlike other items, hashtags hold no spaces, so a space separates them too."""
+    return [" ".join(_list(cell)).split() if type(cell) is str else _list(cell) for cell in column]
 
 
 def calendar_days(column: Column) -> Column:

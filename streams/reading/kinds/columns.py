@@ -30,7 +30,7 @@ def columns_of(names: list[str], settings: ReadingSettings) -> dict[str, int]:
     """The index of the column for each role. Refuses a table in which one is missing or in doubt."""
     roles = _roles(names, settings)
     for role, field in fields.chosen_fields(settings).items():
-        if (role, field) != ("time", fields.NO_TIME_FIELD):
+        if field != fields.NO_FIELD:
             index_of(field, names, role)
     if not is_header(names, settings):
         detail = fields.missing("item" if "user" in roles else "user", None, names).detail
@@ -41,6 +41,12 @@ def columns_of(names: list[str], settings: ReadingSettings) -> dict[str, int]:
         detail = fields.missing("time", None, names).detail
         raise UnreadableError(f"{detail.removesuffix('.')} (`none` if there is no time).")
     return {role: index_of(name, names, role) for role, name in roles.items()}
+
+
+def date_beside_time(names: list[str], columns: dict[str, int]) -> int | None:
+    """The column of dates, if the column of times may hold only the time of day."""
+    date = _named("date", names)
+    return names.index(date) if date and "time" in columns and names[columns["time"]] != date else None
 
 
 def index_of(field: str, names: list[str], role: str) -> int:
@@ -55,8 +61,7 @@ def index_of(field: str, names: list[str], role: str) -> int:
 def _roles(names: list[str], settings: ReadingSettings) -> dict[str, str]:
     chosen = fields.chosen_fields(settings)
     found = {role: name for role, field in chosen.items() if (name := _named(field, names))}
-    usual = fields.usual_fields(name for name in names if name not in found.values())
-    roles = {role: usual[role] for role in usual.keys() - chosen.keys() - fields.displaced_by(chosen)} | found
+    roles = fields.beside_chosen(fields.usual_fields(names), chosen | found) | found
     if "item" in found and "items" in fields.usual_fields([found["item"]]):
         roles["items"] = roles.pop("item")
     return roles

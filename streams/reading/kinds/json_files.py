@@ -11,10 +11,22 @@ from streams.reading.kinds.text import line_blocks
 # Numbers stay as they are written: only the extent of each value is wanted here.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
+_COMMENTS = re.compile(r"(?:[\s\ufeff]++|(?:#|//|```)[^\n]*+\n)*+")
+_OPENING = re.compile(r"\{|\[\s*+(?:[\[{\]]|$)")
+
+
+def is_json(beginning: str) -> bool:
+    return bool(_OPENING.match(without_comments(beginning)))
+
+
+def without_comments(beginning: str) -> str:
+    """JSON has none, but should be refused as JSON for having them rather than taken for a table."""
+    return _COMMENTS.sub("", beginning, count=1)
 
 
 def json_chunks(beginning: str, texts: Iterable[str]) -> Iterator[Chunk]:
-    first_line, line_feed, _ = beginning.lstrip().partition("\n")
+    beginning = without_comments(beginning)
+    first_line, line_feed, _ = beginning.partition("\n")
     spans_lines = first_line.startswith("[") or (line_feed and not first_line.rstrip().endswith("}"))
     return _Values().chunks(texts) if spans_lines and not _is_broken_line(beginning) else _lines(texts)
 

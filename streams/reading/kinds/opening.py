@@ -1,6 +1,5 @@
 """From a stream of bytes to the records of whatever kind of file it is."""
 
-import re
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from xopen import xopen
 
 from streams.reading.kinds.chunks import Chunk, UnreadableError
 from streams.reading.kinds.delimited import delimited_rows
-from streams.reading.kinds.json_files import json_chunks
+from streams.reading.kinds.json_files import is_json, json_chunks, without_comments
 from streams.reading.kinds.tables import table_records
 from streams.reading.kinds.text import BLOCK_BYTES, text_blocks
 from streams.reading.rejections import quoted
@@ -23,7 +22,6 @@ from streams.reading.settings import FileSettings, ReadingSettings
 Records = Iterator[tuple[Chunk, ReadingSettings]]
 
 _PARQUET, _ZIP, _OLD_EXCEL, _AVRO = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"Obj\x01"
-_JSON = re.compile(r"[\s\ufeff]*+(\{|\[\s*+([\[{\]]|$))")
 _IN_A_WORKBOOK = {"[Content_Types].xml", "mimetype"}
 _MOVIELENS_RATINGS = {"ratings.csv", "ratings.dat", "u.data"}
 
@@ -66,10 +64,10 @@ def _text_records(texts: Iterator[str], settings: FileSettings) -> Records:
     beginning = ""
     for text in texts:
         beginning += text
-        if "\n" in beginning.lstrip() or len(beginning) >= BLOCK_BYTES:
+        if "\n" in without_comments(beginning) or len(beginning) >= BLOCK_BYTES:
             break
     texts = chain([beginning], texts)
-    if _JSON.match(beginning):
+    if is_json(beginning):
         return zip(json_chunks(beginning, texts), repeat(settings))
     return table_records(delimited_rows(texts, settings), settings)
 

@@ -21,9 +21,9 @@ def parquet_rows(file: IO[bytes]) -> Iterator[Chunk]:
             columns = map(_cells, _flattened(pa.Table.from_batches([batch])).columns)
             yield Chunk(list(zip(*columns, strict=True)), range(count + 1, count + 1 + len(batch)))
             count += len(batch)
-    except (pa.ArrowException, ValueError, OverflowError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise UnreadableError(
-            f"The Parquet file cannot be read ({str(error).rstrip('.')}); export it again."
+            f"The Parquet file cannot be read ({' '.join(str(error).split()).rstrip('.')}); export it again."
         ) from None
 
 

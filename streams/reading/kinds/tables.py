@@ -10,7 +10,7 @@ import msgspec
 from streams.reading import fields
 from streams.reading.kinds import cells
 from streams.reading.kinds.chunks import Chunk, Fault
-from streams.reading.kinds.columns import columns_of, index_of, names_of
+from streams.reading.kinds.columns import columns_of, date_beside_time, index_of, names_of
 from streams.reading.rejections import quoted
 from streams.reading.settings import ReadingSettings
 
@@ -29,11 +29,13 @@ class Table:
         self._event = msgspec.defstruct("Event", list(self._columns), gc=False)
         self._time_is_settled = settings.time_unit != "auto" or "time" not in columns
         self.time_unit = settings.time_unit
-        if any(self._names[index] != role for role, index in self._columns.items()):
-            log.info(
-                "Reading %s",
-                ", ".join(f"{role} from {quoted(self._names[at])}" for role, at in self._columns.items()),
-            )
+        self._date_column = date_beside_time(self._names, columns)
+        if "items" in columns and fields.bare(self._names[columns["items"]]) == "hashtags":
+            self._conversions["items"] = cells.hashtag_lists
+        self._least_width = 1 + max(columns.get(role, 0) for role in ("user", "item", "time"))
+        found = {role: self._names[at] for role, at in self._columns.items()}
+        if any(role != name for role, name in found.items()):
+            log.info("Reading %s", ", ".join(f"{role} from {quoted(name)}" for role, name in found.items()))
 
     def records(self, chunk: Chunk) -> Chunk:
         if not self._is_regular(chunk.values):
@@ -42,7 +44,10 @@ class Table:
             chunk = self._wanted(chunk)
         if not chunk.values:
             return chunk
-        columns = list(zip(*chunk.values, strict=True))
+        columns: list[cells.Column] = list(zip(*chunk.values, strict=True))
+        if self._date_column is not None:
+            at = self._columns["time"]
+            columns[at] = cells.dated(columns[at], columns[self._date_column])
         if not self._time_is_settled:
             self._settle_time(columns[self._columns["time"]])
         values = {role: self._conversions[role](columns[at]) for role, at in self._columns.items()}
@@ -65,10 +70,16 @@ class Table:
         rows, lines, faults = [], [], list(chunk.faults)
         for row, line in zip(chunk.values, chunk.lines, strict=True):
             written = names_of(row)
+            if not any(written) or written == self._names:
+                continue
             if any(written[width:]):
                 detail = f"The row has {len(row)} cells, not {width}; quote cells that hold the delimiter."
                 faults.append(Fault(line, detail))
-            elif any(written) and written != self._names:
+            elif len(row) < self._least_width:
+                faults.append(
+                    Fault(line, f"The row has only {len(row)} of {width} cells; complete or remove it.")
+                )
+            else:
                 rows.append([*row, *[None] * width][:width])
                 lines.append(line)
         return Chunk(rows, lines, faults)
@@ -98,8 +109,7 @@ def table_records(
         if table is None and chunk.values:
             table = Table(chunk.values[0], settings)
             chunk = chunk._replace(values=chunk.values[1:], lines=chunk.lines[1:])
-        records = table.records(chunk) if table else chunk
-        yield (
-            records,
-            replace(fields.without_options(settings), time_unit=table.time_unit if table else "auto"),
-        )
+        if table:
+            chunk = table.records(chunk)
+            settings = replace(fields.without_options(settings), time_unit=table.time_unit)
+        yield chunk, settings

@@ -40,7 +40,7 @@ def _sheet(workbook: CalamineWorkbook, settings: FileSettings) -> list[list[Any]
             f"There is no sheet {quoted(settings.sheet)}; give --sheet one of {quoted(names)}."
         )
     sheets = {
-        name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in ([settings.sheet] if settings.sheet else names)
     }
     filled = [name for name, rows in sheets.items() if rows]

@@ -1,0 +1,78 @@
+import copy
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from streams.reading.records import RecordReader
+from streams.reading.settings import ReadingSettings
+from streams.sending.encoding import records_of
+from tests.streams.reading.fuzz import check_record
+from tests.streams.reading.samples import ONE_OF_EACH
+from tests.streams.reading.verdicts import NOW, TIME, read, rows
+
+names = (
+    st.text(max_size=8)
+    | st.sampled_from(["#", " #Tea ", "ß", "x" * 128, "😀" * 129, "ﷺ" * 30])
+    | st.integers()
+)
+times = st.integers() | st.sampled_from([0, TIME, TIME * 1000, NOW + 86_400, NOW + 86_401, 10**12, 10**13])
+plain_events = st.fixed_dictionaries({"user": names, "item": names}, optional={"time": times})
+anything = st.recursive(
+    st.none() | st.booleans() | st.floats(allow_nan=False, allow_infinity=False) | names,
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["id", "text", "user"]), inner)
+    ),
+    max_leaves=4,
+)
+
+
+@st.composite
+def damaged_messages(draw):
+    """A real shape with any one value replaced."""
+    message = parent = copy.deepcopy(draw(st.sampled_from(ONE_OF_EACH)))
+    while True:
+        key = draw(st.sampled_from(list(parent) if type(parent) is dict else range(len(parent))))
+        if not (parent[key] and type(parent[key]) in (dict, list) and draw(st.booleans())):
+            parent[key] = draw(anything)
+            return json.dumps(message).encode()
+        parent = parent[key]
+
+
+records = (
+    st.none() | st.binary(max_size=20) | plain_events | st.sampled_from(ONE_OF_EACH) | damaged_messages()
+)
+
+
+@settings(max_examples=400)
+@given(st.binary() | damaged_messages())
+def test_any_bytes_give_posts_a_skip_or_a_rejection(value):
+    check_record(value)
+
+
+@given(st.lists(records, max_size=8), st.booleans())
+def test_a_records_verdict_does_not_depend_on_its_neighbours(batch, actions):
+    together, alone = read(*batch, actions=actions), [read(record, actions=actions) for record in batch]
+    assert rows(together.posts) == [row for one in alone for row in rows(one.posts)]
+    assert list(together.origin) == [index for index, one in enumerate(alone) for _ in one.origin]
+    assert together.rejected == [
+        no._replace(index=index) for index, one in enumerate(alone) for no in one.rejected
+    ]
+    assert together.skipped == sum(one.skipped for one in alone)
+
+
+@settings(max_examples=200)
+@given(plain_events, st.booleans(), st.sampled_from([NOW * 1000, 0, -1, 2**62]))
+def test_the_fast_lane_agrees_with_the_general_reader(event, exact_items, timestamp):
+    reader = RecordReader(ReadingSettings(exact_items=exact_items))
+    fast, general = (
+        reader.read([json.dumps(record).encode()], [timestamp], actions=True)
+        for record in (event, event | {"id": None})
+    )
+    assert (rows(fast.posts), fast.rejected) == (rows(general.posts), general.rejected)
+
+
+@given(st.lists(records, max_size=8))
+def test_what_send_writes_is_read_back_the_same(batch):
+    posts = read(*batch, actions=True).posts
+    assert rows(read(*records_of(posts), actions=True).posts) == rows(posts)

@@ -1,0 +1,45 @@
+"""What the reader makes of records, in a form that is easy to compare."""
+
+import json
+
+from streams.reading.records import RecordReader
+from streams.reading.settings import ReadingSettings
+from tests.traffic import events_of
+
+NOW = 1_800_000_000
+TIME = 1_700_000_000
+
+
+def read(*records, actions=False, **settings):
+    values = [
+        record if record is None or type(record) is bytes else json.dumps(record).encode()
+        for record in records
+    ]
+    return RecordReader(ReadingSettings(**settings)).read(values, [NOW * 1000] * len(values), actions=actions)
+
+
+def events(*records, **options):
+    reading = read(*records, **options)
+    assert reading.rejected == []
+    return events_of(reading.posts)
+
+
+def is_skipped(record, **options):
+    reading = read(record, **options)
+    return (len(reading.posts), reading.rejected, reading.skipped) == (0, [], 1)
+
+
+def rejection(record, **options):
+    reading = read(record, **options)
+    assert (len(reading.posts), reading.skipped) == (0, 0)
+    return reading.rejected[0]
+
+
+def rows(posts):
+    """Every column of every row."""
+    runs = (posts.items, posts.labels, posts.shown)
+    return [
+        (posts.user[at], posts.time[at], posts.text[at], posts.id[at], posts.weight[at], posts.action[at])
+        + tuple(list(run.values[run.starts[at] : run.starts[at + 1]]) for run in runs)
+        for at in range(len(posts))
+    ]
