@@ -7,7 +7,7 @@ LOCAL := $(VENV)/installed-local
 DEV := $(VENV)/installed-dev
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
-.PHONY: help demo install test test-long check settings lock
+.PHONY: help demo install test test-long check settings lock fuzz
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -49,3 +49,7 @@ $(DEV): pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing terec and its development tools into $(VENV)."
 	@$(INSTALL) '.[local,baselines,dev]'
 	@touch $@ $(LOCAL)
+
+fuzz: $(DEV) ## Fuzz the readers of records and files for five minutes; ARGS are passed to libFuzzer
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris
+	$(BIN)/python -m tests.streams.reading.fuzz -max_total_time=300 -max_len=4096 $(ARGS)

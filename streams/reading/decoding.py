@@ -26,6 +26,8 @@ def document(value: bytes) -> bytes:
         raise UnusableError(
             Reason.OVER_LIMIT, f"The record nests over {limits.NESTING} levels deep; flatten it."
         )
+    if value.startswith(b"{"):
+        return value
     if value.startswith(b"\0") and value.startswith(b'{"', _SCHEMA_REGISTRY_HEADER):
         return value[_SCHEMA_REGISTRY_HEADER:]
     return value.removeprefix(BOM_UTF8)

@@ -33,6 +33,7 @@ _decode = msgspec.json.Decoder(PlainEvent).decode
 _USER, _ITEM, _TIME = attrgetter("user"), attrgetter("item"), attrgetter("time")
 _NOT_PLAIN = PlainEvent("-", "-", time=0)
 """Stands in for any other record. Its time leaves it to the general reader."""
+_TOO_LONG = msgspec.json.encode(_NOT_PLAIN)
 
 
 class PlainReader:
@@ -41,6 +42,8 @@ class PlainReader:
 
     def read(self, values: Sequence[bytes | None], timestamps_ms: Sequence[int]) -> tuple[Posts, np.ndarray]:
         """The posts of the plain records, and the index of each."""
+        if max(map(len, filter(None, values)), default=0) > _LONGEST_RECORD:
+            values = [value if value and len(value) <= _LONGEST_RECORD else _TOO_LONG for value in values]
         events = _decode_each(values)
         items = np.fromiter(map(self._spellings.__getitem__, map(_ITEM, events)), object, len(events))
         times, timely = self._times(events, timestamps_ms)
@@ -78,8 +81,6 @@ class PlainReader:
 
 
 def _decode_each(values: Sequence[bytes | None]) -> list[PlainEvent]:
-    if max(map(len, filter(None, values)), default=0) > _LONGEST_RECORD:
-        values = [value if value and len(value) <= _LONGEST_RECORD else None for value in values]
     events: list[PlainEvent] = []
     remaining = iter(values)
     while len(events) < len(values):

@@ -34,8 +34,13 @@ class UnusableError(Exception):
         super().__init__(detail)
         self.reason, self.detail, self.field = reason, detail, field
 
-    def at(self, index: int) -> Rejection:
-        return Rejection(index, self.reason.value, self.detail, self.field)
+
+def rejection_of(error: Exception, index: int) -> Rejection:
+    if isinstance(error, UnusableError):
+        return Rejection(index, error.reason.value, error.detail, error.field)
+    # A fault of ours must not stop the stream, now and again at every restart.
+    detail = f"terec failed on this record ({type(error).__name__}); please report it as a bug."
+    return Rejection(index, Reason.INTERNAL_ERROR.value, detail)
 
 
 def diagnosis(rejections: Sequence[Rejection]) -> str:

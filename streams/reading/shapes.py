@@ -14,6 +14,7 @@ _NETWORKS = (twitter_v1, twitter_v2, bluesky, mastodon, weibo)
 _decode_tweet = msgspec.json.Decoder(twitter_v1.Tweet).decode
 _decode_response = msgspec.json.Decoder(twitter_v2.Response).decode
 _decode_own = msgspec.json.Decoder(Event).decode
+_SMALLEST_FULL_TWEET = 1500
 _DEBEZIUM_NEW_ROWS = ("c", "r")
 
 
@@ -105,7 +106,7 @@ def _common_events(document: bytes) -> list[Event] | None:
         if document.startswith(b'{"data":'):
             response = _decode_response(document)
             return response.events() if response.is_attributed else None
-        if b'"id_str"' in document:
+        if len(document) > _SMALLEST_FULL_TWEET:
             return _decode_tweet(document).events()
         own = _decode_own(document)
     except ValueError:

@@ -63,6 +63,7 @@ def _of_moment(moment: datetime, settings: ReadingSettings) -> int:
     return int(moment.timestamp() // 1)
 
 
+@lru_cache(maxsize=1024)  # A busy stream has many posts in each second.
 def _parse(text: str, date_order: str | None) -> datetime | float:
     if twitter := _TWITTER.fullmatch(text):
         month, day, clock, offset, year = twitter.groups()

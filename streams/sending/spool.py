@@ -9,7 +9,7 @@ import numpy as np
 from models.packing import pack, unpack
 from models.posts import Posts
 
-_RUN_BATCHES = 64
+_RUN_BATCHES = 128
 """A batch comes of at most 256 kB of text or 8,192 rows, so this bounds the memory of a run."""
 _PIECE_ROWS = 8192
 

@@ -20,7 +20,7 @@ _MOVIELENS_COLUMNS = {
     re.compile(r"\d+::\d+::[0-9.]{1,3}::\d{9,10}\s*"): "user,item,rating,time",
     re.compile(r"\d+::\d+::.*::\d{9,10}\s*"): "user,item,tag,time",
 }
-_MOST_ROWS = 20_000
+_MOST_ROWS = 4096
 
 
 def delimited_rows(texts: Iterable[str], settings: FileSettings) -> Iterator[Chunk]:

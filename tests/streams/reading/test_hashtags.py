@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from streams.reading.hashtags import split
@@ -28,8 +28,18 @@ def test_hashtags_are_found_in_every_script(text, tags):
     assert split(text)[0] == tags
 
 
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from([" #", " #a", "#", " ", "b", "1", "_", "é", "中", "\u0301", "!", "://"])).map(
+        "".join
+    )
+)
+def test_a_hashtag_of_another_script_does_not_change_how_the_others_are_read(text):
+    assert split(text + "\n#чай")[0] == [*split(text)[0], "чай"]
+
+
 @given(st.text())
 def test_a_matching_form_is_its_own_and_its_labels(written):
-    settings = ReadingSettings()
-    item = matching_form(written, settings)
-    assert matching_form(item, settings) == matching_form(label_of(written, settings), settings) == item
+    usual = ReadingSettings()
+    item = matching_form(written, usual)
+    assert matching_form(item, usual) == matching_form(label_of(written, usual), usual) == item

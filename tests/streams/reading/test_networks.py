@@ -85,7 +85,11 @@ NOT_POSTS = [
 ]
 
 
-@pytest.mark.parametrize("wrap", [dict, enveloped])
+def full_size(message):
+    return json.dumps(message).encode() + b" " * 2000
+
+
+@pytest.mark.parametrize("wrap", [dict, full_size, enveloped])
 @pytest.mark.parametrize(("message", "user"), POSTS.values(), ids=POSTS)
 def test_a_post_gives_its_authors_hashtags_at_its_time(message, user, wrap):
     assert events(wrap(message)) == [(user, "tea", TIME), (user, "cake", TIME)]
@@ -94,7 +98,7 @@ def test_a_post_gives_its_authors_hashtags_at_its_time(message, user, wrap):
 @pytest.mark.parametrize("options", [{}, {"user_field": "id", "text_field": "id"}])
 @pytest.mark.parametrize("message", NOT_PUBLIC.values(), ids=NOT_PUBLIC)
 def test_a_post_that_is_not_public_is_skipped_whatever_the_options(message, options):
-    assert is_skipped(message, **options)
+    assert is_skipped(message, **options) and is_skipped(full_size(message), **options)
 
 
 @pytest.mark.parametrize("message", NOT_POSTS)

@@ -37,9 +37,9 @@ def rejection(record, **options):
 
 def rows(posts):
     """Every column of every row."""
+    columns = (posts.user, posts.time, posts.text, posts.id, posts.weight, posts.action)
     runs = (posts.items, posts.labels, posts.shown)
     return [
-        (posts.user[at], posts.time[at], posts.text[at], posts.id[at], posts.weight[at], posts.action[at])
-        + tuple(list(run.values[run.starts[at] : run.starts[at + 1]]) for run in runs)
+        [column[at] for column in columns] + [list(run.take(slice(at, at + 1)).values) for run in runs]
         for at in range(len(posts))
     ]
