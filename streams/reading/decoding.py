@@ -1,6 +1,5 @@
 """A record's bytes as JSON, within limits."""
 
-import re
 from codecs import BOM_UTF8
 from typing import Any
 
@@ -10,7 +9,8 @@ import numpy as np
 from streams.reading import limits
 from streams.reading.rejections import Reason, UnusableError, quoted
 
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_STEPS = bytes.maketrans(b'{[}]"', b"\x01\x01\xff\xff\0")
+_NEITHER_BRACKET_NOR_QUOTE = bytes(set(range(256)) - set(b'{[}]"'))
 _SCHEMA_REGISTRY_HEADER = 5
 
 
@@ -49,10 +49,10 @@ def _is_too_deep(value: bytes) -> bool:
     # `replace` counts several times faster than `count`, and few records have this many brackets at all.
     if len(value) - len(value.replace(b"{", b"").replace(b"[", b"")) <= limits.NESTING:
         return False
-    # Setting this bit turns [ and ] into { and }.
-    brackets = np.frombuffer(_STRING.sub(b"", value), np.uint8) | 0x20
-    steps = (brackets == ord("{")).view(np.int8) - (brackets == ord("}")).view(np.int8)
-    return bool(steps.cumsum(dtype=np.int32).max(initial=0) > limits.NESTING)
+    unescaped = value.replace(b"\\\\", b"").replace(b'\\"', b"")
+    signs = np.frombuffer(unescaped.translate(_STEPS, _NEITHER_BRACKET_NOR_QUOTE), np.int8)
+    in_string = np.logical_xor.accumulate(signs == 0)
+    return bool(signs[~in_string].cumsum(dtype=np.int32).max(initial=0) > limits.NESTING)
 
 
 def _not_json(value: bytes, error: ValueError) -> UnusableError:

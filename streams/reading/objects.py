@@ -21,23 +21,13 @@ _NOT_PUBLIC = frozenset(
 )
 
 
-def page_in(record: dict[str, Any], paths: list[str]) -> list[Any] | None:
-    """The records in a wrapper such as {"statuses": [...], "search_metadata": {...}}."""
-    if "user" in usual_fields_of(record) or any(follow(record, path) is not ABSENT for path in paths):
-        return None
-    lists = [value for value in record.values() if type(value) is list and value and type(value[0]) is dict]
-    return lists[0] if len(lists) == 1 else None
-
-
 def event_of(
     record: dict[str, Any], chosen: dict[str, str], *, actions: bool, only_known_actions: bool
 ) -> Event | None:
     """None if the record says that it is not public."""
-    names = usual_fields_of(record)
-    if _is_private(record, names):
+    if _is_private(record) or any(_is_private(follow(record, path)) for path in _enclosing(chosen)):
         return None
-    if chosen:
-        names = beside_chosen(names, chosen)
+    names = beside_chosen(usual_fields_of(record), chosen) if chosen else usual_fields_of(record)
     values = {role: record[name] for role, name in names.items()} | _chosen_values(record, chosen)
     action = _action(values.get("action"), allowed=actions, only_known=only_known_actions)
     _require_user_and_item(values, record, action)
@@ -76,7 +66,13 @@ def _chosen_values(record: dict[str, Any], chosen: dict[str, str]) -> dict[str, 
     return values
 
 
-def _is_private(record: dict[str, Any], names: dict[str, str]) -> bool:
+def _enclosing(chosen: dict[str, str]) -> set[str]:
+    """The paths of the objects that hold chosen fields: a post may come in a wrapper of any shape."""
+    return {path[:at] for path in chosen.values() for at, sign in enumerate(path) if sign == "."}
+
+
+def _is_private(record: Any) -> bool:
+    names = usual_fields_of(record) if type(record) is dict else {}
     if "visibility" in names and str(record[names["visibility"]]).lower().replace("_", "-") in _NOT_PUBLIC:
         return True
     return "protected" in names and as_written(record[names["protected"]]).lower() in (

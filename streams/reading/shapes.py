@@ -1,5 +1,6 @@
 """What kind of record this is, and so how to find its events."""
 
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -69,14 +70,10 @@ class Shapes:
         ):
             return []
         row = decoding.embedded(change["after"])
-        return self._object_events(
-            {**change, **row, "after": row, "op": change["op"]} if type(row) is dict else change
-        )
+        return self._object_events({**row, **change, "after": row} if type(row) is dict else change)
 
     def _object_events(self, record: dict[str, Any]) -> list[Event]:
-        network = (
-            None if fields.is_own(record) else next((n for n in _NETWORKS if n.recognises(record)), None)
-        )
+        network = _network_of(record)
         if network is None:
             return self._unlisted_events(record)
         try:
@@ -91,13 +88,31 @@ class Shapes:
         return events
 
     def _unlisted_events(self, record: dict[str, Any]) -> list[Event]:
-        if (page := objects.page_in(record, self._paths)) is not None:
+        if not self._is_post(record) and (page := self._page_in(record)):
             return self._events(page)
         if not fields.meets(record, self._conditions):
             return []
         own_actions = self._actions and "action" not in self._conditions
         event = objects.event_of(record, self._chosen, actions=self._actions, only_known_actions=own_actions)
         return [event] if event else []
+
+    def _page_in(self, record: dict[str, Any]) -> list[Any] | None:
+        """The posts in a wrapper such as {"statuses": [...], "search_metadata": {...}}."""
+        lists = [value for value in record.values() if type(value) is list and value]
+        pages = [
+            one for one in lists if type(one[0]) is dict and (self._is_post(one[0]) or _network_of(one[0]))
+        ]
+        return pages[0] if len(pages) == 1 else None
+
+    def _is_post(self, record: dict[str, Any]) -> bool:
+        has_a_path = any(fields.follow(record, path) is not fields.ABSENT for path in self._paths)
+        return has_a_path or "user" in fields.usual_fields_of(record)
+
+
+def _network_of(record: dict[str, Any]) -> ModuleType | None:
+    if fields.is_own(record):
+        return None
+    return next((network for network in _NETWORKS if network.recognises(record)), None)
 
 
 def _common_events(document: bytes) -> list[Event] | None:

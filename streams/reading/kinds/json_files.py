@@ -16,7 +16,9 @@ _OPENING = re.compile(r"\{|\[\s*+(?:[\[{\]]|$)")
 
 
 def is_json(beginning: str) -> bool:
-    return bool(_OPENING.match(without_comments(beginning)))
+    """A bad first line does not stop JSON Lines from being JSON Lines."""
+    beginning = without_comments(beginning)
+    return bool(_OPENING.match(beginning)) or beginning.partition("\n")[2].startswith('{"')
 
 
 def without_comments(beginning: str) -> str:
@@ -25,16 +27,11 @@ def without_comments(beginning: str) -> str:
 
 
 def json_chunks(beginning: str, texts: Iterable[str]) -> Iterator[Chunk]:
-    beginning = without_comments(beginning)
-    first_line, line_feed, _ = beginning.partition("\n")
-    spans_lines = first_line.startswith("[") or (line_feed and not first_line.rstrip().endswith("}"))
-    return _Values().chunks(texts) if spans_lines and not _is_broken_line(beginning) else _lines(texts)
-
-
-def _is_broken_line(beginning: str) -> bool:
-    """Whether an unfinished first line is followed by a whole record, as in JSON Lines."""
-    first, second, *_ = [*beginning.strip().split("\n", 2), ""]
-    return first.startswith("{") and second.startswith("{") and not first.rstrip().endswith("[")
+    first, _, rest = without_comments(beginning).partition("\n")
+    last_sign = first.rstrip()[-1:]
+    # A first record that is unfinished goes on in the next line, unless a new one starts there.
+    goes_on = first.startswith("{") and last_sign != "}" and (last_sign == "[" or not rest.startswith("{"))
+    return _Values().chunks(texts) if first.startswith("[") or goes_on else _lines(texts)
 
 
 def _lines(texts: Iterable[str]) -> Iterator[Chunk]:

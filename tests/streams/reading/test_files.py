@@ -163,6 +163,7 @@ def test_tables_as_people_have_them(read, content, options, expected):
         (workbook(a=[[], *SHEET, [1234567890123456789, "a", 5]]), "line 6: The user"),
         (zipped(a_csv="", b_csv=""), "unpack"),
         ("", "is empty"),
+        ('oops\n{"user": 1, "item": 2, "time": 5}\n', "line 1: The record is not JSON"),
         ("user,item,time\n", "holds no events"),
         ("user,item,time\n1,a,5\nTotal\n", "line 3: The row has only 1"),
         ('// note\n{"user": 1, "item": 2, "time": 5}\n', "line 1: The record is not JSON"),

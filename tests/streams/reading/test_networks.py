@@ -14,7 +14,7 @@ from tests.streams.reading.samples import (
     tweet_v2,
     weibo,
 )
-from tests.streams.reading.verdicts import TIME, events, is_skipped, read, rejection
+from tests.streams.reading.verdicts import NOW, TIME, events, is_skipped, read, rejection
 
 LONG = {"full_text": "#Tea #Cake", "entities": {"hashtags": [{"text": "Tea"}, {"text": "Cake"}]}}
 BIG_ID = "9007199254740993"
@@ -99,6 +99,12 @@ def test_a_post_gives_its_authors_hashtags_at_its_time(message, user, wrap):
 @pytest.mark.parametrize("message", NOT_PUBLIC.values(), ids=NOT_PUBLIC)
 def test_a_post_that_is_not_public_is_skipped_whatever_the_options(message, options):
     assert is_skipped(message, **options) and is_skipped(full_size(message), **options)
+
+
+def test_a_private_post_in_a_wrapper_of_ones_own_is_skipped():
+    options = {"user_field": "seen.account.id", "item_field": "seen.tags.name"}
+    wrapped = [{"seen": status("Secret", visibility="direct")}, {"seen": status("Tea")}]
+    assert events(*wrapped, **options) == [("AbC7", "tea", NOW)]
 
 
 @pytest.mark.parametrize("message", NOT_POSTS)
