@@ -14,7 +14,7 @@ import pytest
 
 from streams.processes import LOOPBACK, TEREC, Child, free_port
 
-PATIENCE = 240
+PATIENCE = int(os.environ.get("TEREC_TEST_PATIENCE", 240))
 """Seconds until a test gives up waiting. Generous, because kernels may have to be compiled first."""
 
 

@@ -1,54 +1,19 @@
 """What an operator does to a running system, or suffers: each must lose nothing and double nothing."""
 
-import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 
-from models.planted import plant
 from streams.cluster import clients
 from streams.cluster.settings import ClusterSettings
 from streams.cluster.topics import Topics, describe
 from streams.doctor.checks import examine
 from streams.local_kafka.broker import start_cluster
-from streams.sending.send import send_posts
+from tests.load import assert_exact, long_stream, under_load, wait_for_progress
 from tests.running import eventually, fetch
-from tests.traffic import events_of, published_events
 
 pytestmark = pytest.mark.long
-
-POSTS = plant(posts=600_000, users=2000, text=False).posts
-
-
-@contextmanager
-def under_load(cluster):
-    """Sends a thousand posts a second, and gives a list that holds their events once the block has ended."""
-    stop, events = threading.Event(), []
-    with ThreadPoolExecutor(1) as pool:
-        sending = pool.submit(send_posts, POSTS, cluster, rate=1000, stop=stop)
-        try:
-            yield events
-            assert not sending.done(), sending.result()
-        finally:
-            stop.set()
-        events += events_of(POSTS.take(slice(sending.result().records)))
-
-
-def wait_for_progress(worker):
-    def learned():
-        return float(fetch(f"{worker.url}/metrics")[1].partition("\nterec_events_total ")[2].split()[0])
-
-    before = learned()
-    worker.wait_until(lambda: learned() > before + 1000)
-
-
-def assert_exact(cluster, workers, events):
-    eventually(lambda: published_events(cluster) == Counter(user for user, _, _ in events))
-    for worker in workers:
-        for item, count in Counter(item for _, item, _ in events).items():
-            eventually(lambda: (worker.get(f"/api/v1/items/{item}") or {}).get("events") == count, 60)  # noqa: B023
 
 
 def test_a_rolling_restart_under_load_loses_nothing_and_the_other_worker_keeps_answering(
@@ -69,7 +34,7 @@ def test_a_rolling_restart_under_load_loses_nothing_and_the_other_worker_keeps_a
 
             def asked_until_done(url=other.url, restarting=restarting):
                 statuses.update(
-                    fetch(f"{url}/api/v1/recommendations?user={user}")[0] for user in POSTS.user[:4]
+                    fetch(f"{url}/api/v1/recommendations?user={user}")[0] for user in long_stream().user[:4]
                 )
                 return restarting.done()
 

@@ -1,6 +1,5 @@
 import json
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,12 +12,11 @@ from streams.cluster import clients
 from streams.cluster.settings import ClusterSettings
 from streams.cluster.topics import Topics, ensure_events_topic, topic_ids
 from streams.local_kafka.broker import Broker
-from streams.sending.send import send_posts
+from tests.load import assert_exact, under_load, wait_for_progress
 from tests.running import eventually, flags, terec
 from tests.traffic import bounds_of, events_of, last_lists, produce, published_events, record_of, records_of
 
-POSTS = plant(posts=4000, users=60).posts
-EVENTS = events_of(POSTS)
+EVENTS = events_of(plant(posts=4000, users=60).posts)
 EARLY, LATE = EVENTS[:3000], EVENTS[3000:]
 SHARDS = "--shards", 2
 
@@ -35,10 +33,6 @@ def send(cluster, events, topic=None):
 def wait_for(cluster, events, without=None):
     wanted = Counter(user for user, _, _ in events if user != without)
     eventually(lambda: published_events(cluster) == wanted)
-
-
-def item_counts(worker, items):
-    return {item: (worker.get(f"/api/v1/items/{item}") or {}).get("events") for item in items}
 
 
 def forget(cluster, user):
@@ -112,32 +106,26 @@ def test_a_backup_moves_the_state_to_another_cluster_exactly(cluster, start_work
                 here, there = (each.get(path) | {"version": 0} for each in (worker, moved))
                 assert here == there
         send(elsewhere, LATE)
-        wait_for(elsewhere, EVENTS)
-        items = Counter(item for _, item, _ in EVENTS)
-        assert item_counts(moved, items) == items
+        assert_exact(elsewhere, [moved], EVENTS)
         moved.stop()
 
 
 @pytest.mark.long
 def test_a_backup_taken_under_load_goes_on_exactly_under_another_app_id(cluster, start_worker):
     workers = [start_worker(cluster, *SHARDS) for _ in range(2)]
-    with ThreadPoolExecutor(1) as pool:
-        sending = pool.submit(send_posts, POSTS, cluster, rate=250)
-        eventually(lambda: sum(published_events(cluster).values()) > 500)
+    with under_load(cluster) as events:
+        wait_for_progress(workers[0])
         terec("backup", "state", *flags(cluster))
-        sending.result()
-    wait_for(cluster, EVENTS)
+        wait_for_progress(workers[0])
     assert "2 workers running" in terec("restore", "state", "--yes", *flags(cluster), check=False).stderr
     for worker in workers:
         worker.stop()
 
     trial = replace(cluster, app_id=cluster.app_id + "-trial")
     terec("restore", "state", *flags(trial))
-    assert 500 < sum(published_events(trial).values()) < len(EVENTS)
+    assert 500 < sum(published_events(trial).values()) < len(events)
     worker = start_worker(trial, *SHARDS, "--source", Topics(cluster.app_id).events)
-    wait_for(trial, EVENTS)
-    items = Counter(item for _, item, _ in EVENTS)
-    assert item_counts(worker, items) == items
+    assert_exact(trial, [worker], events)
 
 
 @pytest.mark.long
