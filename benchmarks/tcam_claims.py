@@ -110,9 +110,9 @@ def mixing(posts: Posts, settings: TcamSettings) -> Rows:
 
 
 def refits(posts: Posts, settings: TcamSettings) -> Rows:
-    """A refit follows a cold fit, or eight refits in a row; each adds `refit_share` of later cells."""
+    """A refit follows a cold fit, or two other refits; each adds `refit_share` of later cells."""
     folds = Holdout(posts, settings, 0).folds
-    for steps in (0, 1, 8):
+    for steps in (0, 1, 3):
         yield (
             f"{steps} refits: NDCG, seconds",
             np.mean([_refitted(fold, settings, steps) for fold in folds], 0),

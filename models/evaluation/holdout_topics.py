@@ -44,7 +44,7 @@ def train_time_topics(fold: Fold, settings: TcamSettings, seed: int) -> Ranker:
 def ranker_of(job: RefitJob, items: int) -> Ranker:
     """Ranks as the worker does, by the Threshold Algorithm, but with each user's fitted θ and λ."""
     fit = job.fit()
-    themes = Themes.of(fit, job.variant, job.cells.size)
+    themes = Themes.of(fit, job.variant)
     serving = serving_of(themes, themes.item_keys.astype(np.int32), items, job.settings)
     # The last row is for users who have no training items.
     interests = np.vstack(

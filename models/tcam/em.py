@@ -61,10 +61,8 @@ class Topics:
         for part in self.gathered:
             part.totals[:] = part.for_item[:] = 0
         shares = np.arange(len(self.gathered) + 1) * len(self.side.mass) // len(self.gathered)
-        each(
-            update_mixtures,
-            ((self.side, self._for_mixtures, self._prior, rows) for rows in pairwise(shares.tolist())),
-        )
+        shared = self.side, self._for_mixtures, self._prior, 1 / self.side.totals
+        each(update_mixtures, ((*shared, rows) for rows in pairwise(shares.tolist())))
 
 
 class ItemContexts:

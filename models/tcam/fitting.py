@@ -40,7 +40,7 @@ def fit_posts(posts: Posts, settings: TcamSettings, variant: Variant, seed: int)
     if not cells.size:
         raise ValueError("There is no event with a positive weight to fit: check the file and its columns.")
     fit = RefitJob(cells, settings, variant, seed).fit()
-    themes = Themes.of(fit, variant, cells.size)
+    themes = Themes.of(fit, variant)
     return LabelledFit(
         users[fit.cuboid.user_keys], fit.terms.mixing, fit.interest.mixtures(), items, labels, themes
     )

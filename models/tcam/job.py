@@ -11,8 +11,9 @@ from models.tcam.starts import start_cold, start_warm
 from models.tcam.themes import NO_THEMES, Themes
 from models.tcam.weighting import Audience, audience_within, item_weights, larger_audience
 
-# Themes found in a stream's first few events are a poor start for many more.
-_GROWTH_BEFORE_COLD_START = 4
+# Warm starts keep the themes that suited earlier users, and so fall slowly behind a fresh fit.
+_MOST_WARM_STARTS = 7
+_MOST_GROWTH = 1.6
 _FOLD_IN_ITERATIONS = 1
 
 
@@ -32,9 +33,7 @@ class RefitJob:
     def run(self) -> Themes:
         if not self.cells.size:
             return NO_THEMES
-        return Themes.of(
-            self.fit(), self.variant, self.previous.fitted_cells if self.warm else self.cells.size
-        )
+        return Themes.of(self.fit(), self.variant, self.previous if self.warm else None)
 
     def fit(self) -> Fit:
         """All the parameters, including each user's."""
@@ -54,7 +53,8 @@ class RefitJob:
     def warm(self) -> bool:
         previous, settings = self.previous, self.settings
         return (
-            self.cells.size < _GROWTH_BEFORE_COLD_START * previous.fitted_cells
+            previous.warm_starts < _MOST_WARM_STARTS
+            and self.cells.size < _MOST_GROWTH * previous.cold_cells
             and previous.variant == self.variant
             and previous.interest_count == settings.interest_themes
             and (self.variant.item_based or previous.context_mixtures.shape[1] == settings.context_themes)

@@ -8,6 +8,8 @@ from models.tcam.themes import Themes
 
 # Drawing a number for every item and topic would take longer than a refit's iterations.
 _NOISE_ROWS = 509
+# At least this share of each item is up for any topic to take, so that items can change topics.
+_LOOSENED = 0.05
 
 
 def start_cold(fit: Fit, random: np.random.Generator) -> None:
@@ -27,7 +29,7 @@ def start_warm(fit: Fit, previous: Themes, random: np.random.Generator) -> None:
     item, theme = item[kept], previous.entry_theme[kept]
     count = previous.entry_probability[kept] * previous.totals[theme]
     explained = np.bincount(item, count, len(fit.item_scores)).astype(np.float32)
-    _spread_evenly(fit, np.maximum(fit.item_scores - explained, 0.05 * fit.item_scores), random)
+    _spread_evenly(fit, np.maximum(fit.item_scores - explained, _LOOSENED * fit.item_scores), random)
 
     of_interest = theme < previous.interest_count
     fit.interest.item_counts[item[of_interest], theme[of_interest]] += count[of_interest]

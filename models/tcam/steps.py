@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.compiled import kernel
+from models.lanes import WIDTH, load, store
 from models.tcam.cuboid import Cuboid
 from models.tcam.vectors import add_scaled, dot, prefetch
 
@@ -89,14 +90,17 @@ def visit_items(
 
 @kernel
 def _update_item(counts: np.ndarray, gathered: np.ndarray, totals: np.ndarray, prior: float) -> None:
-    for topic in range(len(counts)):
-        counts[topic] = counts[topic] * gathered[topic] + prior
-        gathered[topic] = 0
-    add_scaled(totals, 1.0, counts)
+    for at in range(0, len(counts), WIDTH):
+        updated = load(counts, at) * load(gathered, at) + prior
+        store(counts, at, updated)
+        store(totals, at, load(totals, at) + updated)
+        store(gathered, at, 0)
 
 
 @kernel
-def update_mixtures(side: Side, gathered: np.ndarray, prior: np.ndarray, rows: tuple[int, int]) -> None:
+def update_mixtures(
+    side: Side, gathered: np.ndarray, prior: np.ndarray, per_total: np.ndarray, rows: tuple[int, int]
+) -> None:
     """The M-step of θ (Eq. 8, 15) for a range of rows. `gathered` is [thread, row, topic], and is cleared."""
     strength = np.float32(0)
     for topic in range(len(prior)):
@@ -105,13 +109,14 @@ def update_mixtures(side: Side, gathered: np.ndarray, prior: np.ndarray, rows: t
         mixture, sums = side.mixtures[row], gathered[0, row]
         for thread in range(1, len(gathered)):
             add_scaled(sums, 1.0, gathered[thread, row])
-            for topic in range(len(mixture)):
-                gathered[thread, row, topic] = 0
+            for at in range(0, len(mixture), WIDTH):
+                store(gathered, (thread, row, at), 0)
         side.mass[row] = dot(mixture, sums)
-        total = side.mass[row] + strength
-        for topic in range(len(mixture)):
-            mixture[topic] = (mixture[topic] * sums[topic] + prior[topic]) / (total * side.totals[topic])
-            sums[topic] = 0
+        scale = 1 / (side.mass[row] + strength)
+        for at in range(0, len(mixture), WIDTH):
+            counts = load(mixture, at) * load(sums, at) + load(prior, at)
+            store(mixture, at, counts * scale * load(per_total, at))
+            store(sums, at, 0)
 
 
 @kernel
@@ -129,5 +134,5 @@ def add_interest_curves(cuboid: Cuboid, terms: Terms, interest: Side, curves: np
         ratio = terms.context_ratio[cell] * mixing / (np.float32(1) - mixing)
         curve, counts = curves[cuboid.interval[cell]], interest.item_counts[cuboid.item[cell]]
         mixture = interest.mixtures[cuboid.user[cell]]
-        for topic in range(len(curve)):
-            curve[topic] += ratio * mixture[topic] * counts[topic]
+        for at in range(0, len(curve), WIDTH):
+            store(curve, at, load(curve, at) + ratio * load(mixture, at) * load(counts, at))

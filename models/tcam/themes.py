@@ -43,11 +43,13 @@ class Themes(NamedTuple):
     """The score that the context explains in each interval."""
     interest_curves: np.ndarray
     """[interval, interest theme]: the score that the theme explains."""
-    fitted_cells: int
+    cold_cells: int
     """The size of the last fit that started from nothing."""
+    warm_starts: int
+    """How many fits since then have started from the one before."""
 
     @classmethod
-    def of(cls, fit: Fit, variant: Variant, fitted_cells: int) -> "Themes":
+    def of(cls, fit: Fit, variant: Variant, started_from: "Themes | None" = None) -> "Themes":
         item, theme, count = _entries(fit)
         context_totals = fit.item_contexts.totals if fit.item_contexts else fit.context.totals
         totals = np.concatenate([fit.interest.totals, context_totals], dtype=np.float32)
@@ -68,7 +70,8 @@ class Themes(NamedTuple):
             context_mixtures=fit.context.mixtures(),
             context_mass=fit.context_mass(),
             interest_curves=fit.interest_curves(),
-            fitted_cells=fitted_cells,
+            cold_cells=started_from.cold_cells if started_from else len(fit.cuboid.score),
+            warm_starts=started_from.warm_starts + 1 if started_from else 0,
         )
 
     def entry_items(self) -> np.ndarray:
@@ -115,5 +118,6 @@ NO_THEMES = Themes(
     context_mixtures=_NONE.reshape(0, 0),
     context_mass=_NONE,
     interest_curves=_NONE.reshape(0, 0),
-    fitted_cells=0,
+    cold_cells=0,
+    warm_starts=0,
 )

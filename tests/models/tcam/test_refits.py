@@ -166,6 +166,15 @@ def test_themes_of_another_shape_are_not_started_from(change):
     assert pack(replace(fresh, previous=previous).run()) == pack(fresh.run())
 
 
+def test_every_eighth_fit_starts_from_nothing_and_so_does_one_of_a_much_larger_window():
+    job, warm = RefitJob(random_cells(0), SMALL, Variant.TTCAM, 0), []
+    for _ in range(10):
+        warm.append(job.warm)
+        job = replace(job, previous=job.run())
+    assert np.flatnonzero(~np.array(warm)).tolist() == [0, 8]
+    assert not replace(job, cells=random_cells(0, events=3000)).warm
+
+
 def test_a_window_without_usable_events_gives_no_themes():
     refits = refits_with()
     add(refits, 1, 0, [1, 2, 3], weight=[0, -1, np.nan])
