@@ -21,10 +21,10 @@ from scipy.sparse import csr_matrix
 from models.planted import plant
 from models.tcam.cuboid import Cells
 from models.tcam.fitting import label_cells
+from models.tcam.installing import serving_of
 from models.tcam.job import RefitJob
 from models.tcam.numbering import number
 from models.tcam.query import NOW, ask
-from models.tcam.serving import serving_of
 from models.tcam.settings import TcamSettings, Variant
 from models.tcam.themes import Themes
 from models.tcam.threshold import top_items

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.tcam.cuboid import Cells
-from models.tcam.serving import serving_of
+from models.tcam.installing import serving_of
 from models.tcam.settings import TcamSettings
 
 SMALL = TcamSettings(interval=10, interest_themes=5, context_themes=3, fit_iterations=15, mixture_prior=1)

@@ -17,9 +17,10 @@ from models.keys import item_keys
 from models.memory import one_record
 from models.settings import EngineSettings
 from models.tcam.context import release
+from models.tcam.installing import serving_of
 from models.tcam.job import RefitJob
 from models.tcam.refits import Refits, RefitState
-from models.tcam.serving import Serving, serving_of
+from models.tcam.serving import Serving
 from models.tcam.settings import Variant
 from models.tcam.summary import summarise
 from models.tcam.themes import NO_THEMES, Themes

@@ -3,10 +3,13 @@
 import numpy as np
 
 from models.compiled import kernel
-from models.tcam.serving import CARRIED_EVENTS, MOST_CARRIED, Contexts, Serving
+from models.tcam.serving import Contexts, Serving
 
 # The chance that the context brings forth a given item that it has not shown before.
 _NOVELTY = 1e-3
+# Earlier intervals count as this many events in the running one, however busy the stream is.
+_CARRIED_EVENTS = 100.0
+_FADE = 0.9
 
 
 @kernel
@@ -49,12 +52,18 @@ def release(serving: Serving, slot: int) -> None:
 
 
 @kernel
+def carried_share(total: float, intervals: int) -> float:
+    """How much of a context's counts is kept when that many intervals begin."""
+    return min(_FADE, _CARRIED_EVENTS / (total + 1e-9)) * _FADE ** min(intervals - 1, 50)
+
+
+@kernel
 def _advance(contexts: Contexts, interval: int) -> None:
     """When an interval begins, what came before it shrinks to a prior."""
     running = contexts.running[0]
     if interval <= running.interval:
         return
-    kept = min(MOST_CARRIED, CARRIED_EVENTS / (running.total + 1e-9))
+    kept = carried_share(running.total, interval - running.interval)
     for theme in range(len(contexts.theme_counts)):
         contexts.theme_counts[theme] *= kept
     for place in range(len(contexts.fresh_counts)):

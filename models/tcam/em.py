@@ -19,7 +19,7 @@ from models.tcam.steps import (
     update_mixtures,
     visit_items,
 )
-from models.tcam.vectors import aligned_zeros, padded
+from models.tcam.vectors import padded, zero_rows
 
 Each = Callable[[Callable[..., None], Iterable[tuple[Any, ...]]], None]
 """Calls a kernel with each tuple of arguments."""
@@ -31,18 +31,14 @@ class Topics:
     def __init__(self, count: int, rows: int, items: int, settings: TcamSettings) -> None:
         width, threads = padded(count), settings.fit_threads
         self.count = count
-        self.side = Side(
-            aligned_zeros(items, width), aligned_zeros(width), aligned_zeros(rows, width), aligned_zeros(rows)
-        )
+        self.side = Side(zero_rows(items, width), zero_rows(width), zero_rows(rows, width), zero_rows(rows))
         self.item_counts = self.side.item_counts[:, :count]
         self.totals = self.side.totals[:count]
         self._prior = np.where(np.arange(width) < count, settings.mixture_prior / max(count, 1), 0).astype(
             "f4"
         )
-        self._for_mixtures = aligned_zeros(threads, rows, width)
-        self.gathered = [
-            Gathered(part, aligned_zeros(width), aligned_zeros(width)) for part in self._for_mixtures
-        ]
+        self._for_mixtures = zero_rows(threads, rows, width)
+        self.gathered = [Gathered(part, zero_rows(width), zero_rows(width)) for part in self._for_mixtures]
 
     def begin(self, mixtures: np.ndarray | float) -> None:
         """Call once `item_counts` holds the starting point."""

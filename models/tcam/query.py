@@ -10,8 +10,11 @@ _FOLD_IN_STEPS = 3
 
 
 @kernel
-def ask(serving: Serving, slots: np.ndarray, weights: np.ndarray, interval: int = NOW) -> float:
-    """Fold a user in from the items they used, and how much; aim the query at an interval. Returns λ."""
+def ask(serving: Serving, slots: np.ndarray, weights: np.ndarray, interval: int) -> float:
+    """Fold a user in from the items they used, and how much; aim the query at an interval or `NOW`.
+
+    Returns λ.
+    """
     interests, mixing = serving.query.interests, serving.priors.usual_mixing
     for theme in range(len(interests)):
         interests[theme] = 1 / len(interests)

@@ -3,6 +3,7 @@
 LLVM unrolls a plain loop for long arrays, which leaves rows of 48 or 64 to its slow remainder code.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,16 @@ from numba.extending import intrinsic
 
 from models.compiled import kernel
 from models.lanes import WIDTH, load, spread, store, total
+from models.memory import aligned_zeros
 
 
 def padded(length: int) -> int:
     return -(-length // WIDTH) * WIDTH
 
 
-def aligned_zeros(*shape: int) -> np.ndarray:
-    """Starts on a cache line, so that no block of a row straddles two."""
-    size = int(np.prod(shape))
-    memory = np.zeros(size + 16, np.float32)
-    start = -memory.ctypes.data % 64 // 4
-    return memory[start : start + size].reshape(shape)
+def zero_rows(*shape: int) -> np.ndarray:
+    """Aligned, so that no block of a row straddles two cache lines."""
+    return aligned_zeros(math.prod(shape), np.dtype(np.float32)).reshape(shape)
 
 
 @kernel

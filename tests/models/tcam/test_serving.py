@@ -111,6 +111,14 @@ def test_the_running_interval_takes_in_new_items_and_revives_themes(variant):
     assert variant.item_based or terms(serving, 3)[1] > 2 * before, "it shares a theme with them"
 
 
+def test_the_context_fades_over_intervals_without_events():
+    serving = served(themes_of())
+    for _ in range(3):
+        observe(serving, 250, 1000, 1.0)
+    asked(serving)
+    assert terms(serving, 250)[1] > 0.6
+
+
 def test_an_event_without_weight_changes_nothing():
     serving = served(themes_of())
     asked(serving)
