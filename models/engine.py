@@ -134,6 +134,15 @@ class Engine:
         user = self._cache.users[slots[0]]
         return None if self._cache.are_blank(slots)[0] else describing.describe_user(self.side, name, user)
 
+    def user_factors(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each user has any events, and TeRec's factors of each."""
+        users, step = self._cache.users, self._cache.most_at_once
+        slots = (self._cache.load(names[first : first + step]) for first in range(0, len(names), step))
+        known, factors = zip(
+            *((users["events"][part] > 0, users["factors"][part]) for part in slots), strict=True
+        )
+        return np.concatenate(known), np.concatenate(factors)
+
     def active_users(self, count: int) -> list[str]:
         """Of the users in memory, those seen last."""
         slots = self._cache.held()

@@ -66,6 +66,9 @@ class Refits:
 
     def job(self, previous: Themes, count_audience: CountAudience | None = None) -> RefitJob:
         cells = self._window.cells()
+        # They came while a wrong clock held the stream's time, and would pass for the running interval.
+        if (too_late := cells.interval > self._now // self._settings.interval + 1).any():
+            cells = cells.take(~too_late)
         self._refit_time, self._refit_events, self._refit_cells = self._now, self._events, cells.size
         audience = (
             count_audience(cells.item, cells.interval) if count_audience and self._variant.weighted else None

@@ -21,10 +21,9 @@ class ThemeSummary(NamedTuple):
 
 def summarise(themes: Themes, top: int) -> list[ThemeSummary]:
     """The themes that have items, in order of number."""
-    items, total = themes.entry_items(), themes.interest_curves.sum() + themes.context_mass.sum()
-    probabilities = themes.entry_probability + themes.smoothing[themes.entry_theme] * themes.popularity[items]
-    order = np.lexsort((-probabilities, themes.entry_theme))
-    numbers, firsts = np.unique(themes.entry_theme[order], return_index=True)
+    items, theme_of_entry, probabilities = themes.ranked_entries()
+    total = themes.interest_curves.sum() + themes.context_mass.sum()
+    numbers, firsts = np.unique(theme_of_entry, return_index=True)
     return [
         ThemeSummary(
             number=number,
@@ -34,7 +33,7 @@ def summarise(themes: Themes, top: int) -> list[ThemeSummary]:
             probabilities=probabilities[entries[:top]],
             curve=curve,
         )
-        for number, entries in zip(numbers.tolist(), np.split(order, firsts)[1:], strict=True)
+        for number, entries in zip(numbers.tolist(), np.split(np.arange(len(items)), firsts)[1:], strict=True)
     ]
 
 

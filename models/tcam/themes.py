@@ -74,6 +74,13 @@ class Themes(NamedTuple):
             warm_starts=started_from.warm_starts + 1 if started_from else 0,
         )
 
+    def ranked_entries(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The item, the theme and P(v | theme) of each entry: by theme, and its likeliest items first."""
+        items, themes = self.entry_items(), self.entry_theme
+        probabilities = self.entry_probability + self.smoothing[themes] * self.popularity[items]
+        order = np.lexsort((-probabilities, themes))
+        return items[order], themes[order], probabilities[order]
+
     def entry_items(self) -> np.ndarray:
         return np.arange(len(self.item_keys), dtype=np.int32).repeat(np.diff(self.entry_starts))
 

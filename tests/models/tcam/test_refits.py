@@ -39,6 +39,13 @@ def test_wrong_clocks_do_not_move_the_window():
     assert set(cells_of(refits).interval) == {100, 101, 102}
 
 
+def test_a_first_event_with_a_wrong_clock_is_left_out_once_the_time_has_been_put_right():
+    refits = refits_with()
+    add(refits, 1, 10**9, 7)
+    add(refits, 2, 1000, 8)
+    assert cells_of(refits).item.tolist() == [8]
+
+
 def test_one_user_cannot_outweigh_the_others():
     def share_of_flood(items, weight=1):
         refits = refits_with()

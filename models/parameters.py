@@ -1,0 +1,65 @@
+"""What any model learns from a file's posts, as tables with names in them."""
+
+import numpy as np
+
+from models.engine import Engine
+from models.lanes import WIDTH
+from models.lists import Query
+from models.posts import Posts
+from models.ranking.records import COMMON_FROM, FEATURES, TRAITS_FROM, Feature
+from models.settings import LONGEST_LIST, EngineSettings
+from models.tcam.fitting import fit_posts
+from models.tcam.parameters import Table, by_column, numbered_names, tcam_tables
+from models.tcam.settings import Variant
+
+_POSTS_BETWEEN_REFITS = 512
+
+
+def fitted_parameters(posts: Posts, settings: EngineSettings) -> dict[str, Table]:
+    """TCAM is fitted to all posts at once; the other models learn them in order, as a worker would.
+
+    Raises ValueError if there is nothing to fit.
+    """
+    if settings.model in list(Variant):
+        return tcam_tables(
+            fit_posts(posts, settings, Variant(settings.model), settings.seed), settings.interval
+        )
+    engine = Engine(settings)
+    for first in range(0, len(posts), _POSTS_BETWEEN_REFITS):
+        engine.learn(posts.take(slice(first, first + _POSTS_BETWEEN_REFITS)))
+        if settings.model == "blend":
+            engine.refit_if_due()
+    if settings.model == "terec":
+        return _terec_tables(engine, np.unique(posts.user))
+    return _blend_tables(engine) if settings.model == "blend" else _trending_tables(engine)
+
+
+def _terec_tables(engine: Engine, users: np.ndarray) -> dict[str, Table]:
+    table, factors = engine.side.table, numbered_names("factor", WIDTH)
+    slots = np.flatnonzero((table.items["events"] > 0) & ~table.items["blocked"])
+    known, user_factors = engine.user_factors(users.tolist())
+    item_factors = table.items["factors"][slots]
+    return {
+        "item_factors": by_column(
+            item_factors, "factor", factors, item=table.names[slots], label=table.labels[slots]
+        ),
+        "user_factors": by_column(user_factors[known], "factor", factors, user=users[known]),
+    }
+
+
+def _blend_tables(engine: Engine) -> dict[str, Table]:
+    rows = engine.side.network["weights"].reshape(-1, WIDTH)
+    hidden, output, linear = rows[:FEATURES], rows[FEATURES], rows[FEATURES + 1 :].ravel()[:TRAITS_FROM]
+    features = np.array([*numbered_names("draft", COMMON_FROM), *map(str.lower, Feature.__members__)], object)
+    units = numbered_names("unit", len(output))
+    return {
+        "linear": {"feature": features[: len(linear)], "value": linear},
+        "hidden": by_column(hidden, "unit", units, feature=features),
+        "output": {"unit": units, "value": output},
+    }
+
+
+def _trending_tables(engine: Engine) -> dict[str, Table]:
+    top = engine.recommend(None, Query(LONGEST_LIST, "trending"))
+    listed = 0, slice(top.length[0])
+    return {"score": {"item": top.item[listed], "label": top.label[listed], "value": top.score[listed]}}

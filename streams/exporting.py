@@ -1,0 +1,70 @@
+"""Tables of parameters as a file, in the format that its name ends with."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+
+from models.tcam.parameters import Table
+from streams.errors import UsageError
+
+Tables = dict[str, Table]
+_FORMULA_START = r"^(\s*[=+\-@]|[\t\r\n'])"
+
+
+def writer_for(path: Path) -> Callable[[Tables], None]:
+    """Checks the path at once, so that no fit is wasted. The file appears only when it is whole."""
+    write = _WRITERS.get(path.suffix.lower())
+    if not write:
+        raise UsageError(f"--out names the format by its ending: use one of {', '.join(_WRITERS)}.")
+    if not path.parent.is_dir() or path.is_dir():
+        raise UsageError(f"{path} cannot be written: name a file in a folder that exists.")
+
+    def save(tables: Tables) -> None:
+        with TemporaryDirectory(dir=path.parent) as scratch:
+            partial = Path(scratch, f"partial{path.suffix.lower()}")
+            write(tables, partial)
+            partial.replace(path)
+
+    return save
+
+
+def _stacked(tables: Tables) -> pa.Table:
+    """One table, with a column that names the parameter; other columns are empty where they do not apply."""
+    parts = [
+        pa.table({"parameter": pa.repeat(name, len(table["value"])), **table})
+        for name, table in tables.items()
+    ]
+    stacked = pa.concat_tables(parts, promote_options="permissive")
+    return stacked.select(sorted(stacked.column_names, key="value".__eq__))
+
+
+def _write_csv(tables: Tables, path: Path) -> None:
+    """For spreadsheets: they run what looks like a formula, and need the mark to read UTF-8."""
+    table = _stacked(tables)
+    columns = [
+        pc.replace_substring_regex(column, _FORMULA_START, r"'\1")
+        if pa.types.is_string(column.type)
+        else column
+        for column in table.columns
+    ]
+    with path.open("wb") as file:
+        file.write("".encode("utf-8-sig"))
+        pyarrow.csv.write_csv(pa.table(columns, table.column_names), file)
+
+
+def _write_parquet(tables: Tables, path: Path) -> None:
+    pyarrow.parquet.write_table(_stacked(tables), path, compression="zstd")
+
+
+def _write_json(tables: Tables, path: Path) -> None:
+    path.write_bytes(msgspec.json.encode(tables, enc_hook=np.ndarray.tolist))
+
+
+_WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".json": _write_json}
