@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from models.posts import Action
+from models.sharding import shards_of
 from streams.cluster.connection import UnreachableError
 from streams.web.answers import Receipt
 from streams.web.calls import Call
@@ -39,8 +40,8 @@ async def post_events(call: Call, parameters: EventsParameters, body: Event | li
         raise ApiError(422, first.detail, field(first.index, first.field))
 
     places = await _submit(call, events, values)
-    posts = zip(reading.posts.user.tolist(), reading.origin.tolist(), strict=True)
-    positions = [Position(service.shard_of(user), *places[origin]) for user, origin in posts]
+    shards = shards_of(reading.posts.user, service.settings.engine.shards).tolist()
+    positions = [Position(shard, *places[at]) for shard, at in zip(shards, reading.origin, strict=True)]
     return Receipt(len(events), reading.skipped, parameters.wait and await until_learned(call, positions))
 
 
@@ -50,9 +51,12 @@ async def forget_user(call: Call, parameters: UserParameters) -> Receipt:
 
 
 async def _submit(call: Call, events: list[Event], values: list[bytes]) -> list[tuple[int, int]]:
-    # Keyed by user, so that one user's events keep their order.
-    keys = [b"" if event.user is None else str(event.user).encode() for event in events]
     try:
-        return await call.service.submit(list(zip(keys, values, strict=True)))
+        return await call.service.submit(list(zip(map(_key, events), values, strict=True)))
     except UnreachableError as error:
         raise unavailable(str(error)) from None
+
+
+def _key(event: Event) -> bytes:
+    """One user's events keep their order, and so do all blocks and unblocks, whoever they name as sender."""
+    return b"" if event.user is None or event.action in ("block", "unblock") else str(event.user).encode()

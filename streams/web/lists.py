@@ -4,7 +4,8 @@ from contextlib import suppress
 
 import msgspec
 
-from models.lists import Lists, Query
+from models.engine import Engine
+from models.lists import Query
 from streams.reading import hashtags
 from streams.reading.items import matching_form
 from streams.web.answers import FreshList
@@ -19,42 +20,58 @@ DEADLINE = 0.5
 
 
 async def get_list(call: Call, parameters: ListParameters) -> FreshList:
-    """A fresh list. Filters apply before the cut, so it has k items whenever k exist."""
-    return await post_list(call, ListRequest(**msgspec.structs.asdict(parameters)))
+    """A fresh list.
+
+    An unknown user, or none, gets what is trending. Filters apply before the cut, so the list has k items
+    whenever k exist.
+    """
+    return await post_list(call, ListRequest(**msgspec.to_builtins(parameters)))
 
 
 async def post_list(call: Call, request: ListRequest) -> FreshList:
     """A fresh list, for a draft if there is one. The draft's own hashtags are left out."""
     service = call.service
     if request.user is None:
-        return _for_anybody(service, request, degraded=service.engine is None)
+        return (
+            _made_by(service.engine, service, request, 0) if service.engine else _degraded(service, request)
+        )
     shard = service.shard_of(str(request.user))
     if service.owns(shard):
         return await own_list(call, request)
     if (owner := call.other_owner(shard)) and call.peers.responsive(owner):
         with suppress(NoAnswerError):
             return await call.peers.ask(owner, "list", request, FreshList, DEADLINE)
-    return _for_anybody(service, request, degraded=True)
+    return _degraded(service, request)
 
 
 async def own_list(call: Call, request: ListRequest) -> FreshList:
     service, user = call.service, str(request.user)
-    lists = call.engine_holding(user).recommend(user, _query(service, request))
-    model = service.settings.engine.answering(request.model)
-    return _fresh(lists, user, model, service.version(service.shard_of(user)), degraded=False)
+    return _made_by(call.engine_holding(user), service, request, service.version(service.shard_of(user)))
 
 
-def _for_anybody(service: Service, request: ListRequest, *, degraded: bool) -> FreshList:
-    user, query = None if request.user is None else str(request.user), _query(service, request)
-    if service.engine is not None:
-        return _fresh(service.engine.recommend(None, query), user, "trending", 0, degraded=degraded)
-    if service.last_trending is None:
-        return FreshList(user=user, version=0, time=0, events=0, model="trending", items=[], degraded=True)
-    last = _fresh(service.last_trending, user, "trending", 0, degraded=True)
-    fitting = [
-        one for one in last.items if one.item.startswith(query.prefix) and one.item not in query.exclude
-    ]
-    return msgspec.structs.replace(last, items=fitting[: query.k])
+def _made_by(engine: Engine, service: Service, request: ListRequest, version: int) -> FreshList:
+    query = _query(service, request)
+    lists = engine.recommend(_user(request), query)
+    # With no history and no draft to go on, every model gives way to trending.
+    model = service.settings.engine.answering(request.model) if lists.events[0] or query.text else "trending"
+    (made,) = user_lists(lists, model, version)
+    return FreshList(**msgspec.structs.asdict(made), degraded=False)
+
+
+def _degraded(service: Service, request: ListRequest) -> FreshList:
+    query = _query(service, request)._replace(model="trending")
+    lists = service.engine.recommend(None, query) if service.engine else service.last_trending
+    time, items = 0, []
+    if lists is not None:
+        (made,) = user_lists(lists, "trending", 0)
+        # The engine applies the filters itself, but a list kept from before a restore has had none.
+        fitting = [one for one in made.items if one.item.startswith(query.prefix)]
+        time, items = made.time, [one for one in fitting if one.item not in query.exclude][: query.k]
+    return FreshList(_user(request), 0, time, 0, "trending", items, degraded=True)
+
+
+def _user(request: ListRequest) -> str | None:
+    return None if request.user is None else str(request.user)
 
 
 def _query(service: Service, request: ListRequest) -> Query:
@@ -66,8 +83,3 @@ def _query(service: Service, request: ListRequest) -> Query:
         # That hashtag is the one being completed, and may be whole already.
         exclude.pop()
     return Query(request.k, request.model, words, prefix, exclude, request.new)
-
-
-def _fresh(lists: Lists, user: str | None, model: str, version: int, *, degraded: bool) -> FreshList:
-    (made,) = user_lists(lists, model, version)
-    return FreshList(user, version, made.time, made.events, model, made.items, degraded)

@@ -76,12 +76,10 @@ def _parameters(operation: Operation) -> list[Schema]:
     fields = msgspec.json.schema(operation.parameters)["$defs"][operation.parameters.__name__]["properties"]
     parameters = []
     for name, schema in fields.items():
-        # A URL has no null: an optional parameter is left out, or left empty.
-        given = schema.get("anyOf", [schema])[0]
         in_path = f"{{{name}}}" in operation.path
         place = {"in": "path", "required": True} if in_path else {"in": "query", "allowEmptyValue": True}
         parameters.append(
-            {"name": name, **place, "description": given.pop("description", ""), "schema": given}
+            {"name": name, **place, "description": schema.pop("description", ""), "schema": schema}
         )
     return parameters
 

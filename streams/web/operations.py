@@ -47,7 +47,7 @@ class Operation:
         except (msgspec.DecodeError, RecursionError) as error:
             raise ApiError(400, f"The body is not valid JSON ({error}).", "body") from None
         except UnicodeError:
-            raise ApiError(400, "The request is not valid UTF-8.") from None
+            raise ApiError(400, "The URL is not valid UTF-8.") from None
 
     @cached_property
     def _repeatable(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from models.settings import LONGEST_LIST, Model
 from streams.reading import limits
@@ -14,35 +14,31 @@ Name = Annotated[str, Meta(min_length=1, max_length=limits.ID_BYTES)]
 Id = Name | int
 Ids = Annotated[list[Id], Meta(max_length=limits.ITEMS_PER_POST)]
 
-
-def _about(description: str) -> Meta:
-    return Meta(description=description)
-
-
-class _ListOptions(Struct, forbid_unknown_fields=True):
-    k: (
-        Annotated[int, Meta(ge=1, le=LONGEST_LIST, description="How many items; else the worker's --k.")]
-        | None
-    ) = None
-    model: Annotated[Model, _about("The model to ask; else the worker's --model.")] | None = None
-    prefix: Annotated[str, Meta(max_length=limits.ID_BYTES, description="Only items that begin so.")] = ""
-    new: Annotated[bool, _about("Only items that the user has not used.")] = False
+Length = Annotated[int, Meta(ge=1, le=LONGEST_LIST, description="How many items; else the worker's --k.")]
+Ranker = Annotated[Model, Meta(description="The model to ask; else the worker's --model.")]
+Prefix = Annotated[str, Meta(max_length=limits.ID_BYTES, description="Only items that begin with this.")]
+OnlyNew = Annotated[bool, Meta(description="Only items that the user has not used.")]
 
 
-class ListParameters(_ListOptions):
-    user: Annotated[Name, _about("Whose list. An unknown user, or none, gets what is trending.")] | None = (
-        None
-    )
-    exclude: Annotated[
-        list[Name], Meta(max_length=limits.ITEMS_PER_POST, description="Items to leave out.")
-    ] = []
+class ListParameters(Struct, forbid_unknown_fields=True):
+    # A URL has no null, and `None` in a type would let the word "null" pass for one.
+    user: Name | UnsetType = UNSET
+    k: Length | UnsetType = UNSET
+    model: Ranker | UnsetType = UNSET
+    prefix: Prefix = ""
+    exclude: Annotated[list[Name], Meta(max_length=limits.ITEMS_PER_POST)] = []
+    new: OnlyNew = False
 
 
-class ListRequest(_ListOptions):
+class ListRequest(Struct, forbid_unknown_fields=True):
     """A request for a list. `text` is the draft: it is neither logged nor stored."""
 
     user: Id | None = None
+    k: Length | None = None
+    model: Ranker | None = None
+    prefix: Prefix = ""
     exclude: Ids = []
+    new: OnlyNew = False
     text: Annotated[str, Meta(max_length=limits.TEXT_CHARACTERS)] = ""
 
 
@@ -68,7 +64,7 @@ Events = Event | Annotated[list[Event], Meta(max_length=MOST_EVENTS)]
 
 
 class EventsParameters(Struct, forbid_unknown_fields=True):
-    wait: Annotated[bool, _about("Answer once the events are learned, not once Kafka has them.")] = True
+    wait: Annotated[bool, Meta(description="Whether to wait until the events are learned.")] = True
 
 
 class UserParameters(Struct, forbid_unknown_fields=True):

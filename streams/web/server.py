@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler, Middleware
 from prometheus_client.aiohttp import make_aiohttp_handler
 
@@ -23,6 +24,7 @@ from streams.worker.service import Service
 
 log = logging.getLogger(__name__)
 
+MAX_URL_BYTES = 65_536
 _SPARE_PORTS = 100
 _ROLE = web.RequestKey("role", Role)
 
@@ -35,14 +37,28 @@ class Server:
 
 
 async def start(service: Service, settings: WebSettings) -> Server:
+    log.addFilter(_not_about_malformed_http)
     # No access log: its lines would name users.
-    runner = web.AppRunner(_application(service, settings), access_log=None, shutdown_timeout=0.5)
+    runner = web.AppRunner(
+        _application(service, settings),
+        access_log=None,
+        logger=log,
+        max_line_size=MAX_URL_BYTES,
+        shutdown_timeout=0.5,
+    )
     await runner.setup()
     try:
         return Server(settings.url_at(await _listen(runner, settings)), runner.cleanup)
     except BaseException:
         await runner.cleanup()
         raise
+
+
+def _not_about_malformed_http(record: logging.LogRecord) -> bool:
+    """aiohttp would log the bytes that it cannot parse, which may be a token or the tail of a draft."""
+    return not (
+        record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | web.RequestPayloadError)
+    )
 
 
 async def _listen(runner: web.AppRunner, settings: WebSettings) -> int:

@@ -27,7 +27,7 @@ async def until_learned(call: Call, positions: Iterable[Position]) -> bool:
     shards = {position.shard for position in last}
     clock = asyncio.get_running_loop().time
     deadline = clock() + PATIENCE
-    while clock() < deadline and all(_has_live_owner(call, shard) for shard in shards):
+    while clock() < deadline and not any(_owner_is_silent(call, shard) for shard in shards):
         others = [
             _learned_at(call, url, last) for url in call.service.peer_urls() if call.peers.responsive(url)
         ]
@@ -49,6 +49,7 @@ async def _learned_at(call: Call, url: str, positions: list[Position]) -> bool:
         return False
 
 
-def _has_live_owner(call: Call, shard: int) -> bool:
+def _owner_is_silent(call: Call, shard: int) -> bool:
+    """A shard that is merely moving is worth the wait. A dead worker's are held for too long."""
     owner = call.other_owner(shard)
-    return call.service.owns(shard) or (owner is not None and call.peers.responsive(owner))
+    return owner is not None and not call.peers.responsive(owner)

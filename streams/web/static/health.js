@@ -23,10 +23,10 @@ export function health(signal) {
 
   function show(status) {
     const times = samples.map((sample) => sample.time);
-    const fromZero = (values) => ({ range: [0, Math.max(4, 1.15 * Math.max(...values))] });
+    const fromZero = (values) => ({ yaxis: { range: [0, Math.max(4, 1.15 * Math.max(...values))] } });
     for (const [plot, name, colour] of [[rate, "rate", COLOURS[0]], [lag, "lag", COLOURS[3]]]) {
       const values = samples.map((sample) => sample[name]);
-      timeChart(plot, [curve(times, values, colour, { hovertemplate: "%{y:,.0f}<extra></extra>" })], fromZero(values));
+      timeChart(plot, [curve(times, values, colour, { hovertemplate: "%{y}<extra></extra>" })], fromZero(values));
     }
     recallNote.textContent = `how often the next item was in the top ${status.k}`;
     fill(problems, problemsOf(status).map((problem) => h("p.problem", { "data-tone": "wary" }, problem)));
@@ -50,7 +50,7 @@ function figuresOf(status) {
   const rejected = Object.values(status.rejected).reduce((sum, count) => sum + count, 0);
   return [
     figure("Events learned", compact(status.events), `${compact(status.events_per_second)} per second`),
-    figure("Lag", compact(status.lag), status.stream_time ? `at ${moment(status.stream_time)}` : "no events yet"),
+    figure("Lag", compact(status.lag), status.stream_time ? `up to ${moment(status.stream_time)}` : "no events yet"),
     figure("Last checkpoint", ago(status.last_checkpoint), plural(status.shard_count, "shard")),
     figure("Last refit", ago(status.last_refit), plural(status.refits, "refit")),
     figure("Rejected", compact(rejected), `${compact(status.skipped)} skipped`),
@@ -80,7 +80,7 @@ function workerRow({ url, state, shards, shard_count: count, events_per_second: 
 }
 
 function rejectsOf({ recent_rejects: recent }) {
-  if (!recent.length) return empty("None", "Every record so far was learned, or had nothing to learn.");
+  if (!recent.length) return empty("Nothing rejected", "Every record so far could be used.");
   const row = ({ time, reason, detail, topic, partition, offset }) => {
     const place = `${topic} · partition ${partition} · offset ${offset} · ${ago(time)}`;
     return h("li", h("span.badge", { "data-tone": "bad" }, reason), h("div", h("p", detail), h("p.muted", place)));

@@ -8,24 +8,29 @@ import { COLOURS, colourOf, curve, legendEntry, plotArea, sparkline, timeChart }
 import { bar, card, intro, itemAddress, tag } from "./parts/widgets.js";
 
 const AT_FIRST = 8;
+const MOST_LEADERS = 24;
 const ITEMS_SHOWN = 5;
+const NOTICEABLE = 0.02;
 
 export function themes(signal) {
   const [plot, legend] = [plotArea("chart", "The leading moments over time"), h("p.legend")];
-  const timeline = card("What held attention", "the leading moments, over time", plot, legend);
-  const moments = gallery("Moments", "What the public turns to for a while, whatever their interests.", (_, rank) => colourOf(rank));
+  const timeline = card("What held attention", "the events that each leading moment explains", plot, legend);
+  const moments = gallery("Moments", "What the public turns to for a while, whatever their interests.", (theme) => colours.get(theme.items[0].item));
   const interests = gallery("Interests", "What groups of users keep coming back to.", (theme) => colourOf(theme.index));
   const content = h("div.stack", timeline, moments.node, interests.node);
-  let shown;
+  let drawn, colours;
 
   function showTimeline(starts, leading) {
-    const stacked = (theme, rank) => {
-      const options = { name: theme.items[0].label, stackgroup: "all", fill: "tonexty", fillgradient: undefined };
-      return curve(starts.map(dateOf), theme.curve, colourOf(rank), { ...options, fillcolor: `${colourOf(rank)}99` });
+    colours = new Map(leading.map((theme, place) => [theme.items[0].item, colourOf(place)]));
+    const trace = (theme, place) => {
+      const options = { name: theme.items[0].label, hovertemplate: "%{fullData.name}: %{y}<extra></extra>" };
+      // A moment's long tails would otherwise draw over one another along the axis.
+      const shown = theme.curve.map((value, at) => (near(theme.curve, at) ? value : null));
+      return curve(starts.map(dateOf), shown, colourOf(place), options);
     };
     timeline.hidden = !leading.length;
-    timeChart(plot, leading.map(stacked), { tickformat: ".0%" });
-    fill(legend, leading.map((theme, rank) => legendEntry(colourOf(rank), tag(theme.items[0].label))));
+    timeChart(plot, leading.map(trace), { hovermode: "closest" });
+    fill(legend, leading.map((theme, place) => legendEntry(colourOf(place), tag(theme.items[0].label))));
   }
 
   function show(answer) {
@@ -34,8 +39,8 @@ export function themes(signal) {
       return empty("No themes yet", "They are fitted in the background once events have arrived, and appear here by themselves.");
     }
     // Themes change only at a refit, and so many plots are slow to draw.
-    if (shown === (shown = JSON.stringify(answer))) return;
-    showTimeline(answer.starts, passing.slice(0, COLOURS.length));
+    if (drawn === (drawn = JSON.stringify(answer))) return;
+    showTimeline(answer.starts, leadersInOrder(joinedByTopItem(passing)));
     moments.show(passing);
     interests.show(lasting);
   }
@@ -48,6 +53,24 @@ export function themes(signal) {
 
 const largestFirst = (list) => list.filter((theme) => theme.items.length).sort((a, b) => b.share - a.share);
 
+const peakOf = ({ curve: values }) => values.indexOf(Math.max(...values));
+const near = (values, at) => Math.max(...values.slice(Math.max(0, at - 1), at + 2)) >= NOTICEABLE * Math.max(...values);
+
+/** TCAM may split one occasion into several moments. On a timeline they read better as one. */
+function joinedByTopItem(moments) {
+  return [...Map.groupBy(moments, (theme) => theme.items[0].item).values()].map((alike) => ({
+    items: alike[0].items,
+    curve: alike[0].curve.map((_, at) => alike.reduce((sum, theme) => sum + theme.curve[at], 0)),
+  }));
+}
+
+/** The moments that were ahead of all others at their peak, earliest first. */
+function leadersInOrder(moments) {
+  const leads = (theme, at) => moments.every((other) => other.curve[at] <= theme.curve[at]);
+  const leaders = moments.filter((theme) => leads(theme, peakOf(theme))).slice(0, MOST_LEADERS);
+  return leaders.sort((a, b) => peakOf(a) - peakOf(b));
+}
+
 function gallery(title, about, colourFor) {
   const grid = h("div.themes");
   const more = h("button.quiet", { onclick: () => ((limit = Infinity), show(all)) });
@@ -59,7 +82,7 @@ function gallery(title, about, colourFor) {
     node.hidden = !all.length;
     more.hidden = all.length <= limit;
     more.textContent = `Show all ${all.length}`;
-    fill(grid, all.slice(0, limit).map((theme, rank) => themeCard(theme, colourFor(theme, rank))));
+    fill(grid, all.slice(0, limit).map((theme) => themeCard(theme, colourFor(theme) ?? COLOURS.at(-1))));
   }
   return { node, show };
 }
@@ -67,7 +90,8 @@ function gallery(title, about, colourFor) {
 function themeCard({ items, share, curve: values }, colour) {
   const plot = plotArea("spark", "Weight over time");
   const row = ({ item, label, score }) => h("li", h("a", { href: itemAddress(item) }, tag(label), bar(score / items[0].score)));
+  const main = items.filter(({ score }) => score >= NOTICEABLE * items[0].score).slice(0, ITEMS_SHOWN);
   sparkline(plot, values, colour);
   const heading = h("header", h("h3", tag(items[0].label)), h("span", { title: "Share of events" }, percent(share, 1)));
-  return h("article.card.theme", { "--colour": colour }, heading, plot, h("ol", items.slice(0, ITEMS_SHOWN).map(row)));
+  return h("article.card.theme", { "--colour": colour }, heading, plot, h("ol", main.map(row)));
 }

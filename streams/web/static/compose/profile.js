@@ -18,7 +18,7 @@ export function profileCard({ author, onUnhide, onForget }) {
   function history(user) {
     const counts = new Map(before?.user === user.user ? before.history.map((one) => [one.item, one.count]) : []);
     const chips = user.history.slice(0, MOST_HISTORY).map((used) => {
-      const chip = itemLink(used, h("small", used.count));
+      const chip = itemLink(used, used.count > 1 && h("small", `×${used.count}`));
       chip.classList.toggle("changed", before?.user === user.user && counts.get(used.item) !== used.count);
       return chip;
     });

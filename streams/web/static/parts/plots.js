@@ -59,14 +59,16 @@ export function sparkline(node, values, colour) {
   return draw(node, [trace], { ...axes, margin: { l: 1, r: 1, t: 3, b: 2 } }, { staticPlot: true });
 }
 
-export function timeChart(node, traces, yaxis = {}) {
+export function timeChart(node, traces, { yaxis, hovermode = "x unified" } = {}) {
+  const spike = { spikethickness: 1, spikedash: "solid", spikecolor: COLOURS.at(-1) };
+  const axis = { fixedrange: true, ticklabelstandoff: 6 };
   return draw(node, traces, {
     font: { family: getComputedStyle(node).fontFamily, size: 11 },
-    margin: { l: 40, r: 8, t: 8, b: 36 },
-    hovermode: "x unified",
+    margin: { l: 40, r: 8, t: 8, b: 42 },
+    hovermode,
     hoverlabel: { namelength: 40 },
-    xaxis: { type: "date", fixedrange: true, showgrid: false, tickangle: 0, nticks: Math.ceil(node.clientWidth / 110), spikethickness: 1, spikedash: "solid", spikecolor: "#8792ad" },
-    yaxis: { fixedrange: true, rangemode: "nonnegative", zeroline: false, nticks: 5, ticklabelstandoff: 6, ...yaxis },
+    xaxis: { ...axis, ...spike, type: "date", showgrid: false, tickangle: 0, nticks: Math.ceil(node.clientWidth / 90) },
+    yaxis: { ...axis, rangemode: "nonnegative", zeroline: false, nticks: 5, hoverformat: ",.0f", ...yaxis },
   });
 }
 

@@ -11,7 +11,7 @@ import { unblock } from "./blocked.js";
 
 const [EVENTS, , USERS] = COLOURS;
 
-export function itemCard({ subject, onBlock }) {
+export function itemCard({ subject, starts, onBlock }) {
   const [facts, legend] = [h("div.facts"), h("p.legend")];
   const plot = plotArea("chart", "Events and distinct users per interval");
   const content = h("div.item", facts, h("div", legend, plot));
@@ -35,13 +35,16 @@ export function itemCard({ subject, onBlock }) {
     );
   }
 
-  function showCurves(intervals) {
-    const starts = intervals.map((one) => dateOf(one.start));
+  function showCurves(used) {
+    // A burst shows as one only against the quiet before it.
+    const quiet = starts().filter((start) => start < (used[0]?.start ?? Infinity));
+    const intervals = [...quiet.map((start) => ({ start, events: 0, users: 0 })), ...used];
+    const dates = intervals.map((one) => dateOf(one.start));
     const per = intervals.length > 1 ? ` per ${span(intervals[1].start - intervals[0].start)}` : "";
     fill(legend, legendEntry(EVENTS, `Events${per}`), legendEntry(USERS, "Distinct users"));
     timeChart(plot, [
-      curve(starts, intervals.map((one) => one.events), EVENTS, { name: "Events" }),
-      curve(starts, intervals.map((one) => one.users), USERS, { name: "Users", fill: "none" }),
+      curve(dates, intervals.map((one) => one.events), EVENTS, { name: "Events" }),
+      curve(dates, intervals.map((one) => one.users), USERS, { name: "Users", fill: "none" }),
     ]);
   }
 

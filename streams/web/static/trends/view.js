@@ -13,7 +13,7 @@ export function trends(signal) {
   let chosen = null;
   let latest = null;
   const subject = () => chosen ?? (latest?.bursting[0] ?? latest?.popular[0])?.item;
-  const detail = itemCard({ subject, onBlock: refresh });
+  const detail = itemCard({ subject, starts: () => latest.starts, onBlock: refresh });
   const blocked = blockedCard(refresh);
   const eventsShown = (entry) => compact(entry.curve.reduce((sum, events) => sum + events, 0));
   const popular = ranking("Popular", COLOURS[0], eventsShown);
@@ -25,7 +25,7 @@ export function trends(signal) {
     // The detail stays on its item while ranks change around it.
     chosen = subject();
     if (!chosen) return empty("Nothing is trending yet", ["Post in Compose, or stream a file with ", h("code", "terec send"), "."]);
-    popular.show(answer.popular, `events in the last ${span(answer.interval * answer.starts.length)}`, chosen);
+    popular.show(answer.popular, `most used lately, with events in ${span(answer.interval * answer.starts.length)}`, chosen);
     bursting.show(answer.bursting, "times their usual share", chosen);
     detail.refresh();
   }
