@@ -24,7 +24,6 @@ from mode.utils.futures import maybe_async
 from streams.adapter.consumer import close_consumer
 from streams.adapter.feed import Feed, Fetch
 
-
 # A subclass of one of Faust's services would otherwise log its chatter under our name.
 _FAUST_LOG = logging.getLogger("faust")
 
@@ -51,6 +50,10 @@ class BatchApp(faust.App):
     def batches(self, *topics: str) -> faust.TopicT:
         """A channel for an agent, whose values are `Delivery`."""
         return self.topic(*topics, schema=_Undecoded(), acks=False)
+
+    def use_assignor(self, assignor: object) -> None:
+        """One with aiokafka's interface. It need not answer the questions of Faust's router and recovery."""
+        self.assignor = assignor  # type: ignore[assignment]
 
     def open_feed(self) -> Feed:
         self.feed = Feed(self._client)

@@ -52,6 +52,8 @@ class ItemUpdate(msgspec.Struct, frozen=True):
     number: int
     """From 1, without gaps, in each shard."""
     marks: Marks
+    time: int
+    """The stream's time when it was committed."""
     content: bytes
 
 

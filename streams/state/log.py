@@ -36,16 +36,23 @@ class Log:
     async def partitions(self, topic: str) -> list[TopicPartition]:
         return [TopicPartition(topic, number) for number in await partition_numbers(self._consumer, topic)]
 
-    async def read(
+    async def fetches(
         self, starts: Mapping[TopicPartition, int], ends: Mapping[TopicPartition, int] | None = None
-    ) -> AsyncIterator[tuple[TopicPartition, list[Record]]]:
+    ) -> AsyncIterator[dict[TopicPartition, list[Record]]]:
         """Records from `starts` on: for ever, or until each partition is read at least up to its end."""
         self._consumer.assign(list(starts))
         for partition, offset in starts.items():
             self._consumer.seek(partition, offset)
         while ends is None or await self._short_of(ends):
             # A fetch of nothing but transaction markers moves the position and wakes nobody.
-            fetched = await self._consumer.getmany(timeout_ms=1000 if ends is None else 10)
+            if fetched := await self._consumer.getmany(timeout_ms=1000 if ends is None else 10):
+                yield fetched
+
+    async def read(
+        self, starts: Mapping[TopicPartition, int], ends: Mapping[TopicPartition, int]
+    ) -> AsyncIterator[tuple[TopicPartition, list[Record]]]:
+        """The same, a partition at a time."""
+        async for fetched in self.fetches(starts, ends):
             for partition, records in fetched.items():
                 yield partition, records
 

@@ -40,6 +40,12 @@ class Rows:
             values: list[bytes | None] = database.get(keys)  # type: ignore[assignment,arg-type]
         return values
 
+    def held(self, shard_count: int) -> list[int]:
+        """The shards that have a copy here, the most recently used first."""
+        paths = {shard: self._partitions.path(shard) for shard in range(shard_count)}
+        used = {shard: path.stat().st_mtime for shard, path in paths.items() if path.exists()}
+        return sorted(used, key=used.__getitem__, reverse=True)
+
     def progress(self, shard: int) -> Progress | None:
         [stored] = self.fetch(shard, [_PROGRESS_KEY])
         return None if stored is None else unpack(stored, Progress)

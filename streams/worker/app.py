@@ -2,11 +2,9 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import faust
 from aiokafka import TopicPartition
-from faust.assignor import PartitionAssignor
 from faust.types import TP, StreamT, TableT
 from mode import CrashingSupervisor
 
@@ -41,7 +39,6 @@ def new_app(settings: Settings, folder: Path) -> tuple[BatchApp, TableT[bytes, b
         topic_disable_leader=True,
         stream_wait_empty=False,
         agent_supervisor=CrashingSupervisor,
-        monitor=faust.Monitor(),
     )
     changelog = app.topic(Topics(cluster.app_id).changelog)
     return app, app.Table("rows", partitions=settings.engine.shards, changelog_topic=changelog)
@@ -67,9 +64,3 @@ def add_agents(app: BatchApp, context: Context, supervisor: Supervisor) -> None:
 
     app.on_partitions_revoked.connect(revoked)
     app.on_partitions_assigned.connect(assigned)  # type: ignore[arg-type]
-
-
-def shard_owners(app: BatchApp, topic: str) -> dict[str, list[int]]:
-    """Each worker's shards, by its URL, as of the last rebalance."""
-    workers = cast(PartitionAssignor, app.assignor).external_topics_metadata()
-    return {url.rstrip("/"): partitions.get(topic, []) for url, partitions in workers.items()}

@@ -1,20 +1,25 @@
 """Keeping the whole stream's item side in this worker: a snapshot, and every shard's updates since."""
 
 import asyncio
-from collections.abc import Collection
+import heapq
+from collections.abc import Collection, Iterator
 from typing import Self
 
 from aiokafka import TopicPartition
-from models.engine import Engine, ItemSnapshot
-from models.tcam.themes import Themes
 
+from models.engine import Engine, ItemSnapshot
 from models.packing import unpack
+from models.tcam.themes import Themes
+from streams.adapter.consumer import Record
 from streams.state.format import MANIFESTS, Cursor, ItemUpdate, ThemesManifest
 from streams.state.layout import lost_state
 from streams.state.log import Log, open_log
 from streams.state.snapshots import Manifests, SupersededError, expand, read_blob, read_manifests
 from streams.worker.context import Context
 from streams.worker.shard import Shard
+
+# Requests get their turn after any larger one.
+_SMALL_UPDATE_BYTES = 10_000
 
 
 class ItemSide:
@@ -43,9 +48,9 @@ class ItemSide:
         await self._install(manifests.themes)
         starts = self._starts(range(len(self.cursors)))
         ends = {partition: end for partition, (_, end) in (await log.bounds(starts)).items()}
-        async for partition, records in log.read(starts, ends):
-            for record in records:
-                await self._add(partition.partition, record.offset, record.value or b"")
+        async for fetched in log.fetches(starts, ends):
+            for arrival in _by_time(fetched):
+                await self._add(*arrival)
         for shard in owned:
             if self.cursors[shard.number].number != shard.state.updates:
                 raise await self._missing_update(shard.number)
@@ -55,12 +60,12 @@ class ItemSide:
         manifests_partition = TopicPartition(self._context.topics.snapshots, MANIFESTS)
         starts = self._starts([shard for shard in range(len(self.cursors)) if shard not in owned])
         async with open_log(self._context.settings.cluster, following=True) as log:
-            async for partition, records in log.read({**starts, manifests_partition: manifests.next_offset}):
-                for record in records:
-                    if partition == manifests_partition:
-                        manifests.add(record)
-                    else:
-                        await self._add(partition.partition, record.offset, record.value or b"")
+            async for fetched in log.fetches({**starts, manifests_partition: manifests.next_offset}):
+                for record in fetched.pop(manifests_partition, []):
+                    manifests.add(record)
+                for shard, offset, update in _by_time(fetched):
+                    await self._wait_for_time(update.time)
+                    await self._add(shard, offset, update)
                 # Whoever owns shard 0 makes the themes, and has them already.
                 if 0 not in owned:
                     await self._install(manifests.themes)
@@ -69,8 +74,16 @@ class ItemSide:
         self.cursors[shard] = cursor
         self.added_bytes += size
 
-    async def _add(self, shard: int, offset: int, value: bytes) -> None:
-        update = unpack(value, ItemUpdate)
+    async def _wait_for_time(self, time: int) -> None:
+        """In a backlog, a faster worker's updates come from our future, and would make our posts look old."""
+
+        def is_reached() -> bool:
+            return time <= self.engine.time or not self._context.monitor.learner_lag()
+
+        while not is_reached():
+            await self._context.progress.wait_for(is_reached, seconds=0.1)
+
+    async def _add(self, shard: int, offset: int, update: ItemUpdate) -> None:
         expected = self.cursors[shard].number + 1
         if update.number > expected:
             raise await self._missing_update(shard)
@@ -79,7 +92,7 @@ class ItemSide:
                 self.engine.add_item_update(update.content)
             self.advance(shard, Cursor(update.number, offset + 1, update.marks), len(update.content))
             self._context.progress.announce()
-            if len(value) > 10_000:
+            if len(update.content) > _SMALL_UPDATE_BYTES:
                 await asyncio.sleep(0)
 
     async def _install(self, manifest: ThemesManifest | None) -> None:
@@ -105,3 +118,12 @@ class ItemSide:
 
     def _starts(self, shards: Collection[int]) -> dict[TopicPartition, int]:
         return {TopicPartition(self._context.topics.item_updates, n): self.cursors[n].offset for n in shards}
+
+
+def _by_time(fetched: dict[TopicPartition, list[Record]]) -> Iterator[tuple[int, int, ItemUpdate]]:
+    """(shard, offset, update), with each shard's in their own order."""
+    shards = [
+        [(partition.partition, record.offset, unpack(record.value or b"", ItemUpdate)) for record in records]
+        for partition, records in fetched.items()
+    ]
+    return iter(heapq.merge(*shards, key=lambda arrival: arrival[2].time))

@@ -154,7 +154,7 @@ class Learner:
     async def _checkpoint_shard(self, shard: Shard) -> None:
         shard.state.offset = self._merge.lanes[shard.input].resume_offset
         changes = self._engine.take_changes(shard.number)
-        if cursor := await shard.checkpoint(changes):
+        if cursor := await shard.checkpoint(changes, self._engine.time):
             self._items.advance(shard.number, cursor, sum(map(len, changes.item_updates)))
 
     def _uncommitted(self) -> bool:

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import uvloop
-from yarl import URL
-from models.warm_up import warm_up
 
+from models.warm_up import warm_up
 from streams.adapter.app import BatchApp
 from streams.cluster.topics import Topics, ensure_topics
 from streams.reading.records import RecordReader
@@ -21,6 +20,7 @@ from streams.state.rows import Rows
 from streams.state.snapshots import read_manifests
 from streams.web import server
 from streams.worker.app import add_agents, new_app
+from streams.worker.assignor import Assignor
 from streams.worker.context import Context
 from streams.worker.monitor import Monitor
 from streams.worker.service import Service
@@ -29,7 +29,7 @@ from streams.worker.supervisor import Supervisor, explained
 
 logger = logging.getLogger(__name__)
 
-_SLOW_START_SECONDS = 5
+_SLOW_START_SECONDS = 8
 
 
 def run_worker(settings: Settings) -> None:
@@ -45,9 +45,11 @@ async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> N
     await _refuse_unusable_state(context)
     supervisor = Supervisor(context, app)
     add_agents(app, context, supervisor)
-    service = Service(context, app, supervisor)
+    assignor = Assignor(topics.shards, settings.worker.readers, context.rows.held(context.shard_count))
+    app.use_assignor(assignor)
+    service = Service(context, assignor, supervisor)
     web = await server.start(service, settings.web)
-    context.monitor.url, app.conf.canonical_url = web.url, URL(web.url)
+    context.monitor.url = assignor.url = web.url
     logger.info("Listening on %s.", web.url)
     try:
         await _compile(settings)

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Callable
 
 import numpy as np
-from models.engine import Engine
 
+from models.engine import Engine
 from streams.reading.rejections import Reason
 from streams.state.format import ThemesManifest
 from streams.worker.metrics import Metrics, totals
@@ -29,7 +29,7 @@ class Monitor:
         self.shards: list[int] = []
         self.themes: ThemesManifest | None = None
         self.intake_lag: Callable[[], int] = lambda: 0
-        self._learner_lag: Callable[[], int] = lambda: 0
+        self.learner_lag: Callable[[], int] = lambda: 0
         self._problems: dict[str, str] = {}
         self._rejects: deque[Reject] = deque(maxlen=20)
         self._recent_events: deque[tuple[float, int]] = deque()
@@ -51,7 +51,7 @@ class Monitor:
             metrics.rejected.labels(reason)
 
     def lag(self) -> int:
-        return self.intake_lag() + self._learner_lag()
+        return self.intake_lag() + self.learner_lag()
 
     def serving(
         self,
@@ -61,7 +61,7 @@ class Monitor:
         learner_lag: Callable[[], int],
     ) -> None:
         self.state, self.shards = "serving", shards
-        self.intake_lag, self._learner_lag = intake_lag, learner_lag
+        self.intake_lag, self.learner_lag = intake_lag, learner_lag
         self.metrics.restore_duration.observe(restore_seconds)
         self.solved("restart")
         self.solved("kafka")
@@ -70,7 +70,7 @@ class Monitor:
         self.state, self.shards = "rebalancing", []
         # The lag that was last known: a worker that cannot work has not caught up by that.
         lag = self.lag()
-        self.intake_lag, self._learner_lag = (lambda: lag), (lambda: 0)
+        self.intake_lag, self.learner_lag = (lambda: lag), (lambda: 0)
 
     def restarting(self, sentence: str) -> None:
         self.state = "waiting-for-kafka"

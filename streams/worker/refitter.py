@@ -12,7 +12,6 @@ from typing import cast
 
 from models.tcam.job import RefitJob
 from models.tcam.themes import Themes
-
 from streams.state.snapshots import compress, expand
 from streams.worker.context import Context
 from streams.worker.item_side import ItemSide

@@ -5,14 +5,13 @@ from contextlib import AsyncExitStack
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
-from models.engine import Engine
 
+from models.engine import Engine
 from models.lists import Lists
 from models.sharding import shards_of
-from streams.adapter.app import BatchApp
 from streams.adapter.writer import open_producer
 from streams.cluster.connection import UnreachableError
-from streams.worker.app import shard_owners
+from streams.worker.assignor import Assignor
 from streams.worker.batches import has_reached, source_id
 from streams.worker.context import Context
 from streams.worker.shard import Shard
@@ -23,8 +22,8 @@ _SUBMIT_SECONDS = 10
 
 
 class Service:
-    def __init__(self, context: Context, app: BatchApp, supervisor: Supervisor) -> None:
-        self._context, self._app, self._supervisor = context, app, supervisor
+    def __init__(self, context: Context, assignor: Assignor, supervisor: Supervisor) -> None:
+        self._context, self._assignor, self._supervisor = context, assignor, supervisor
         self.settings, self.reader = context.settings, context.reader
         self.registry = context.monitor.metrics.registry
         self._producer: AIOKafkaProducer | None = None
@@ -59,14 +58,11 @@ class Service:
         return self._shards[shard].state.version if self.owns(shard) else 0
 
     def owner_url(self, shard: int) -> str | None:
-        owners = shard_owners(self._app, self._context.topics.shards)
-        return next((url for url, shards in owners.items() if shard in shards), None)
+        return next((url for url, shards in self._assignor.owners.items() if shard in shards), None)
 
     def peer_urls(self) -> list[str]:
         """The other workers."""
-        return sorted(
-            shard_owners(self._app, self._context.topics.shards).keys() - {self._context.monitor.url}
-        )
+        return sorted(self._assignor.owners.keys() - {self._context.monitor.url})
 
     async def submit(self, records: list[tuple[bytes, bytes]]) -> list[tuple[int, int]]:
         """Write (key, value) records to the events topic, and return the partition and offset of each."""

@@ -21,13 +21,15 @@ class WorkerSettings:
     """Another topic to learn from, beside the events topic. It is never written to."""
     from_: str = "earliest"
     """Where to start in a topic that is new to this app id: earliest, latest or an ISO 8601 time."""
+    readers: int = 1
+    """How many workers read the input. More can take more records, but learn a backlog out of time order."""
     checkpoint_every: Seconds = 0.1
     """The time between checkpoints, which a read_committed consumer waits for; ten times it in a backlog."""
     session_timeout: Seconds = 6
     """How long a worker may be silent before the others take over its users."""
 
     def __post_init__(self) -> None:
-        check_ranges(self, {"checkpoint_every": (0.01, 5), "session_timeout": (1, 300)})
+        check_ranges(self, {"readers": (1, 1024), "checkpoint_every": (0.01, 5), "session_timeout": (1, 300)})
         self.start_time()
 
     def start_time(self) -> float:

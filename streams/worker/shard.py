@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 from aiokafka import TopicPartition
-from models.engine import Changes
 
+from models.engine import Changes
 from models.packing import pack, unpack
 from streams.adapter.feed import Fetch
 from streams.adapter.writer import Writer
@@ -57,7 +57,7 @@ class Shard:
     async def publish_trending(self, trending: UserList) -> None:
         await self._writer.send(self._context.topics.trending, 0, [(b"trending", self._versioned(trending))])
 
-    async def checkpoint(self, changes: Changes) -> Cursor | None:
+    async def checkpoint(self, changes: Changes, time: int) -> Cursor | None:
         """Make all that the shard has learned and published durable, or none of it.
 
         Returns how far the shard's item updates now reach, if there were any.
@@ -67,7 +67,7 @@ class Shard:
             return None
 
         # 1. The lists are already in the transaction. Add what other workers need, the rows, and our place.
-        updates = self._numbered(changes.item_updates)
+        updates = self._numbered(changes.item_updates, time)
         state.updates += len(updates)
         state.deletions += sum(value is None for _, value in changes.rows)
         rows = [*changes.rows, (CHECKPOINT_KEY, pack(state))]
@@ -85,13 +85,13 @@ class Shard:
         self._context.rows.write(self.number, rows, progress)
         return Cursor(state.updates, await updates_sent.end(), self.committed.marks) if updates else None
 
-    def _numbered(self, contents: list[bytes]) -> list[ItemUpdate]:
+    def _numbered(self, contents: list[bytes], time: int) -> list[ItemUpdate]:
         """Requests on other workers wait for the marks, so those go out even with nothing else."""
         marks, known = self.state.marks, self.committed.marks if self.committed else {}
         contents = contents or [b""] * (marks != known)
         last = self.state.updates + len(contents)
         return [
-            ItemUpdate(number, marks if number == last else known, content)
+            ItemUpdate(number, marks if number == last else known, time, content)
             for number, content in enumerate(contents, self.state.updates + 1)
         ]
 
