@@ -50,7 +50,7 @@ class Assignor:
     def assign(self, cluster: ClusterMetadata, members: Mapping[str, Any]) -> dict[str, Any]:
         claims = {member: unpack(metadata.user_data, Claim) for member, metadata in members.items()}
         readers_first = sorted(claims, key=lambda member: (not claims[member].reading, member))
-        shards = share_shards(len(cluster.partitions_for_topic(self._topic) or ()), claims, readers_first)
+        shards = share_shards(len(cluster.partitions_for_topic(self._topic) or ()), claims, readers_first[0])
         assigned = {member: {self._topic: numbers} for member, numbers in shards.items()}
         inputs = {topic for metadata in members.values() for topic in metadata.subscription} - {self._topic}
         for topic in sorted(inputs):
@@ -69,10 +69,11 @@ class Assignor:
         self.owners = unpack(assignment.user_data, dict[str, list[int]])
 
 
-def share_shards(count: int, claims: Mapping[str, Claim], busiest_first: list[str]) -> dict[str, list[int]]:
-    """Evenly, with any spare ones for the least busy, and as far as possible to those who claim them."""
+def share_shards(count: int, claims: Mapping[str, Claim], reader: str) -> dict[str, list[int]]:
+    """Evenly, and as far as possible to those who claim them. The reader, being busy, gets no spare one."""
     least, spare = divmod(count, len(claims))
-    quotas = {member: least + (rank < spare) for rank, member in enumerate(reversed(busiest_first))}
+    takers = sorted(claims, key=lambda member: (member == reader, -len(claims[member].shards)))
+    quotas = {member: least + (rank < spare) for rank, member in enumerate(takers)}
     free = set(range(count))
     shares = {}
     # A worker that comes back claims fewer shards than those who stood in for it, so it chooses first.

@@ -6,7 +6,7 @@ from streams.worker.assignor import Claim, share_shards
 
 def share(count, **claimed):
     return share_shards(
-        count, {name: Claim(name, shards, False) for name, shards in claimed.items()}, list(claimed)
+        count, {name: Claim(name, shards, False) for name, shards in claimed.items()}, next(iter(claimed))
     )
 
 
@@ -16,8 +16,8 @@ def test_every_shard_has_one_owner_and_shares_are_even(count, claims):
     assert sorted(shard for shards in shares.values() for shard in shards) == list(range(count))
     sizes = [len(shards) for shards in shares.values()]
     assert max(sizes) - min(sizes) <= 1
-    assert sizes[0] == min(sizes)
-    assert share(count, **shares) == shares
+    assert len(shares["worker0"]) == min(sizes)
+    assert share(count, **dict(sorted(shares.items()))) == shares
 
 
 def test_a_restarted_worker_gets_back_the_shards_on_its_disk():

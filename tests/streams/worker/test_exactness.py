@@ -3,6 +3,7 @@
 import random
 import shutil
 from collections import Counter
+from urllib.parse import quote
 
 import pytest
 from kafka import TopicPartition
@@ -23,7 +24,7 @@ def expect(cluster, worker, events):
     worker.wait_until(lambda: sum(published_events(cluster).values()) >= len(events))
     assert published_events(cluster) == users
     for item, count in Counter(item for _, item, _ in events).most_common(3):
-        assert worker.get(f"/api/v1/items/{item}")["events"] == count
+        assert worker.get(f"/api/v1/items/{quote(item)}")["events"] == count
     assert worker.get(f"/api/v1/users/{events[0][0]}")["events"] == users[events[0][0]]
 
 
@@ -35,7 +36,7 @@ def test_counts_survive_a_kill_a_lost_disk_and_a_replay(cluster, start_worker):
     third, topics = len(RECORDS) // 3, Topics(cluster.app_id)
     ensure_events_topic(cluster)
     produce(cluster, [(None, value) for _, value in RECORDS[:third]], partitioner=anywhere)
-    worker = start_worker(cluster)
+    worker = start_worker(cluster, "--session-timeout", "2")
     worker.wait_until(lambda: records_of(cluster, topics.recommendations))
     produce(cluster, RECORDS[third : 2 * third], partitioner=by_key)
     worker.kill()

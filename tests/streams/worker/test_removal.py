@@ -21,7 +21,7 @@ def items(made):
 
 
 def test_a_forgotten_user_leaves_no_row_and_stays_gone_when_their_events_come_again(cluster, start_worker):
-    worker = start_worker(cluster)
+    worker = start_worker(cluster, "--session-timeout", "2")
     history = [{"user": "secretive", "item": "python"}, {"user": "bob", "item": "rust"}]
     send(cluster, *history)
     worker.wait_until(lambda: len(last_lists(cluster)) == 2)
