@@ -173,7 +173,8 @@ class _Tables(TableManager):
     logger = _FAUST_LOG
 
     async def on_start(self) -> None:
-        pass
+        # Not at the first assignment, as Faust would: fetching is how we hear that joining has failed.
+        await cast(BatchApp, self.app)._fetcher.maybe_start()
 
     async def wait_until_tables_registered(self) -> None:
         pass
@@ -190,5 +191,4 @@ class _Tables(TableManager):
         app = cast(BatchApp, self.app)
         app.flow_control.resume()
         app.consumer.resume_flow()
-        await app._fetcher.maybe_start()
         app.on_rebalance_end()

@@ -33,6 +33,7 @@ _JVM_OPTIONS = (
 
 _SMALL_AND_QUICK = {
     "group.initial.rebalance.delay.ms": 0,
+    "group.min.session.timeout.ms": 1000,
     "offsets.topic.num.partitions": 2,
     "transaction.state.log.num.partitions": 2,
     "num.network.threads": 2,

@@ -29,7 +29,7 @@ class WorkerSettings:
     """How long a worker may be silent before the others take over its users."""
 
     def __post_init__(self) -> None:
-        check_ranges(self, {"readers": (1, 1024), "checkpoint_every": (0.01, 5), "session_timeout": (1, 300)})
+        check_ranges(self, {"readers": (1, 1024), "checkpoint_every": (0.01, 5), "session_timeout": (0.5, 300)})
         self.start_time()
 
     def start_time(self) -> float:

@@ -109,6 +109,10 @@ class Supervisor:
 def explained(error: Exception) -> Exception:
     if isinstance(error, _DENIALS):
         return UserError(f"Kafka denied us a right ({error}): `terec doctor` lists the ACLs to add.")
+    if isinstance(error, kafka_errors.InvalidSessionTimeoutError):
+        return UserError("Kafka refused the --session-timeout: choose one that its group.* settings allow.")
+    if isinstance(error, kafka_errors.InconsistentGroupProtocolError):
+        return UserError("Another program uses the consumer group of this --app-id: choose another.")
     return error
 
 

@@ -53,6 +53,7 @@ def test_lost_input_is_reported_and_lost_state_is_refused(cluster, start_worker,
         return result.stderr
 
     assert "--interval" in refusal("--interval", "7m")
+    assert "--session-timeout" in refusal("--session-timeout", "0.5")
     assert "--shards 8" in refusal("--shards", "4")
     delete(cluster, topics.changelog)
     assert f"{topics.changelog} has been deleted and made again" in refusal()
