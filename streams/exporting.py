@@ -1,8 +1,9 @@
 """Tables of parameters as a file, in the format that its name ends with."""
 
+import codecs
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 import msgspec
 import numpy as np
@@ -18,21 +19,10 @@ Tables = dict[str, Table]
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r\n'])"
 
 
-def writer_for(path: Path) -> Callable[[Tables], None]:
-    """Checks the path at once, so that no fit is wasted. The file appears only when it is whole."""
-    write = _WRITERS.get(path.suffix.lower())
-    if not write:
-        raise UsageError(f"--out names the format by its ending: use one of {', '.join(_WRITERS)}.")
-    if not path.parent.is_dir() or path.is_dir():
-        raise UsageError(f"{path} cannot be written: name a file in a folder that exists.")
-
-    def save(tables: Tables) -> None:
-        with TemporaryDirectory(dir=path.parent) as scratch:
-            partial = Path(scratch, f"partial{path.suffix.lower()}")
-            write(tables, partial)
-            partial.replace(path)
-
-    return save
+def writer_for(path: Path) -> Callable[[Tables, BinaryIO], None]:
+    if write := _WRITERS.get(path.suffix.lower()):
+        return write
+    raise UsageError(f"--out names the format by its ending: use one of {', '.join(_WRITERS)}.")
 
 
 def _stacked(tables: Tables) -> pa.Table:
@@ -45,7 +35,7 @@ def _stacked(tables: Tables) -> pa.Table:
     return stacked.select(sorted(stacked.column_names, key="value".__eq__))
 
 
-def _write_csv(tables: Tables, path: Path) -> None:
+def _write_csv(tables: Tables, file: BinaryIO) -> None:
     """For spreadsheets: they run what looks like a formula, and need the mark to read UTF-8."""
     table = _stacked(tables)
     columns = [
@@ -54,17 +44,16 @@ def _write_csv(tables: Tables, path: Path) -> None:
         else column
         for column in table.columns
     ]
-    with path.open("wb") as file:
-        file.write("".encode("utf-8-sig"))
-        pyarrow.csv.write_csv(pa.table(columns, table.column_names), file)
+    file.write(codecs.BOM_UTF8)
+    pyarrow.csv.write_csv(pa.table(columns, table.column_names), file)
 
 
-def _write_parquet(tables: Tables, path: Path) -> None:
-    pyarrow.parquet.write_table(_stacked(tables), path, compression="zstd")
+def _write_parquet(tables: Tables, file: BinaryIO) -> None:
+    pyarrow.parquet.write_table(_stacked(tables), file, compression="zstd")
 
 
-def _write_json(tables: Tables, path: Path) -> None:
-    path.write_bytes(msgspec.json.encode(tables, enc_hook=np.ndarray.tolist))
+def _write_json(tables: Tables, file: BinaryIO) -> None:
+    file.write(msgspec.json.encode(tables, enc_hook=np.ndarray.tolist))
 
 
 _WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".json": _write_json}

@@ -31,18 +31,19 @@ def fit(file: str, /, *, out: Path, json: bool = False, engine: FitSettings, rea
 
     from models.parameters import fitted_parameters
     from streams.exporting import writer_for
+    from streams.output import replacing
     from streams.reading.files import read_file
 
     if out.exists() and Path(file).exists() and out.samefile(file):
         raise UsageError("--out would overwrite the events: give it a path of its own.")
-    save = writer_for(out)
-    posts = read_file(file, reading)
-    with Console(stderr=True).status("Fitting"):
+    write = writer_for(out)
+    with replacing(out) as output, Console(stderr=True).status("Fitting"):
+        posts = read_file(file, reading)
         try:
             tables = fitted_parameters(posts, engine)
         except ValueError as error:
             raise UserError(str(error)) from error
-        save(tables)
+        write(tables, output)
     rows = {name: len(table["value"]) for name, table in tables.items()}
     listed = ", ".join(f"{name} ({count:,})" for name, count in rows.items())
     summary = {"model": engine.model, "out": str(out), "parameters": rows}

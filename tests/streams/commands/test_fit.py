@@ -89,7 +89,7 @@ def test_a_forgotten_user_and_a_blocked_item_have_no_factors():
 
 @pytest.mark.parametrize(
     ("name", "complaint"),
-    [("model.bin", "ending"), ("events.jsonl", "overwrite"), ("missing/model.csv", "folder")],
+    [("model.bin", "ending"), ("events.jsonl", "overwrite"), ("missing/model.csv", "Cannot write")],
 )
 def test_a_path_that_will_not_do_is_refused(events, name, complaint):
     before = events.read_bytes()
