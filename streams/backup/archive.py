@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
 import zstandard
 
 from streams.errors import UserError
+from streams.output import replacing
 from streams.state.format import VERSION, Checkpoint, Cursor, Source
 
 Record = tuple[bytes | None, bytes | None]
@@ -75,10 +75,9 @@ def record_frames(shard: int, part: Part, records: Iterable[Record]) -> Iterator
 @contextmanager
 def writing(path: Path) -> Iterator[Callable[[Frame], None]]:
     """The file appears under its name only when it is whole and on disk, and only its owner can read it."""
-    with TemporaryDirectory(dir=path.parent, prefix=".terec-") as scratch:
-        partial = Path(scratch, "partial")
-        partial.touch(0o600)
-        with zstandard.open(partial, "wb", zstandard.ZstdCompressor(write_checksum=True)) as stream:
+    with replacing(path) as file:
+        os.fchmod(file.fileno(), 0o600)
+        with zstandard.ZstdCompressor(write_checksum=True).stream_writer(file, closefd=False) as stream:
 
             def write(frame: Frame) -> None:
                 content = msgspec.msgpack.encode(frame)
@@ -87,9 +86,8 @@ def writing(path: Path) -> Iterator[Callable[[Frame], None]]:
             stream.write(_SIGNATURE)
             yield write
             stream.write(bytes(4))
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def frames(path: Path) -> Iterator[Frame]:

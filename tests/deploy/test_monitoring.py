@@ -94,7 +94,7 @@ def test_every_query_of_the_dashboard_and_rules_has_an_answer_from_a_real_worker
         query(re.search(r"label_values\((\w+), job\)", json.dumps(DASHBOARD))[1])[0]["metric"]["job"]
         == "terec"
     )
-    for name in set(re.findall(r"\bterec_\w+", " ".join(rule["expr"] for rule in RULES))):
+    for name in set(re.findall(r"(?<!:)\bterec_\w+", " ".join(rule["expr"] for rule in RULES))):
         assert f"# TYPE {name} " in metrics
     models = {each["metric"]["model"] for each in query("job_model:terec_predictions:increase1h")}
     assert models == {"blend", "trending", "most-recent"}
