@@ -64,7 +64,7 @@ def _whole_number(value: object, field: str) -> str:
     if type(value) is int or (type(value) is float and value % 1 == 0 and abs(value) < _LARGEST_EXACT_FLOAT):
         return str(int(value))
     if value is None:
-        raise UnusableError(Reason.MISSING_FIELD, f"The {field} is null or empty; name one.", field)
+        raise UnusableError(Reason.MISSING_FIELD, f"The {field} has no value; give it one.", field)
     if type(value) is dict and field in ("user", "item"):
         detail = f"The {field} is an object; give the dotted path of its id with --{field}-field."
     elif type(value) is float:

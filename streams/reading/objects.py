@@ -92,7 +92,7 @@ def _require_user_and_item(values: dict[str, Any], record: dict[str, Any], actio
         and values.keys().isdisjoint(("items", "text", "shown"))
     ):
         if "item" in values:
-            raise UnusableError(Reason.MISSING_FIELD, "The item is null or empty; name one.", "item")
+            raise UnusableError(Reason.MISSING_FIELD, "The item has no value; give it one.", "item")
         raise missing("item", None, _paths(record))
 
 

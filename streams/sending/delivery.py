@@ -6,14 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from rich.console import Console
 from rich.progress import (
-    BarColumn,
     MofNCompleteColumn,
-    Progress,
-    ProgressColumn,
-    TextColumn,
-    TimeRemainingColumn,
 )
 
 from models.posts import Posts
@@ -21,6 +15,7 @@ from streams.errors import UserError
 from streams.sending.pacing import paced
 from streams.sending.producer import EventProducer, NotDeliveredError
 from streams.sending.settings import PaceSettings
+from streams.terminal import progress_bar
 
 
 class Sent(NamedTuple):
@@ -96,9 +91,3 @@ def _uninterrupted() -> Iterator[None]:
             signal.signal(number, handler)
     if caught:
         signal.raise_signal(caught[0])
-
-
-def progress_bar(label: str, amount: ProgressColumn, wanted: bool) -> Progress:
-    console = Console(stderr=True)
-    columns = (TextColumn(label), BarColumn(), amount, TimeRemainingColumn())
-    return Progress(*columns, console=console, transient=True, disable=not (wanted and console.is_terminal))

@@ -15,10 +15,11 @@ from streams.cluster.settings import ClusterSettings
 from streams.errors import UserError
 from streams.reading.files import File
 from streams.reading.settings import FileSettings
-from streams.sending.delivery import Sent, deliver, progress_bar
+from streams.sending.delivery import Sent, deliver
 from streams.sending.producer import event_producer
 from streams.sending.settings import PaceSettings
 from streams.sending.spool import Spool
+from streams.terminal import progress_bar
 
 
 def send_posts(

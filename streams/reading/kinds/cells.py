@@ -15,6 +15,7 @@ Column = Sequence[Any]
 _SPREADSHEET_DAYS = (25_569, 73_051)
 """1970 to 2100."""
 _ROUNDED_ID = re.compile(r"[1-9][.,]\d+E\+\d\d")
+_CELL_ERRORS = frozenset({"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"})
 _TEXT_AS_FORMULA = re.compile(r'="(.*)"')
 _BETWEEN_ITEMS = re.compile(r"[,;|，、\n]|\s(?=[#＃])")
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
@@ -27,7 +28,8 @@ def ids(column: Column) -> Column:
     except TypeError:
         return list(map(_id, column))
     together = "\n".join(names)
-    return names if all(names) and "E+" not in together and '="' not in together else list(map(_id, names))
+    is_sound = all(names) and _CELL_ERRORS.isdisjoint(names) and "E+" not in together and '="' not in together
+    return names if is_sound else list(map(_id, names))
 
 
 def times(column: Column) -> Column:
@@ -86,6 +88,8 @@ def _id(cell: Any) -> Any:
     if type(cell) is not str:
         return cell
     name = cell.strip()
+    if name in _CELL_ERRORS:
+        return None
     if _ROUNDED_ID.fullmatch(name):
         # As a number it is rejected; as text it would merge all the ids that round to it.
         return max(float(name.replace(",", ".")), 1e15)

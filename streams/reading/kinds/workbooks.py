@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from streams.reading.kinds.chunks import Chunk, UnreadableError
 from streams.reading.kinds.columns import HEADER_WITHIN, best_header, is_header
@@ -29,7 +29,10 @@ def workbook_rows(file: IO[bytes], settings: FileSettings) -> Iterator[Chunk]:
     if settings.columns:
         yield Chunk([settings.columns.split(",")], [1])
     for at in range(start, len(rows), _ROWS_AT_ONCE):
-        some = rows[at : at + _ROWS_AT_ONCE]
+        some = [
+            [cell.value if type(cell) is CellError else cell for cell in row]
+            for row in rows[at : at + _ROWS_AT_ONCE]
+        ]
         yield Chunk(some, range(at + 1, at + 1 + len(some)))
 
 
@@ -40,7 +43,9 @@ def _sheet(workbook: CalamineWorkbook, settings: FileSettings) -> list[list[Any]
             f"There is no sheet {quoted(settings.sheet)}; give --sheet one of {quoted(names)}."
         )
     sheets = {
-        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False, preserve_errors=True
+        )
         for name in ([settings.sheet] if settings.sheet else names)
     }
     filled = [name for name, rows in sheets.items() if rows]

@@ -57,6 +57,7 @@ class Original(Content, kw_only=True):
 class Tweet(Original, kw_only=True):
     text: str
     created_at: Any = None
+    edit_history_tweet_ids: list[str] | None = None
     referenced_tweets: list[Original] | None = None
     referenced_posts: list[Original] | None = None
 
@@ -119,7 +120,9 @@ def _event(tweet: Tweet, content: Content) -> Event:
         detail = "The tweet names no author; ask Twitter for tweet.fields=author_id,created_at,entities."
         raise UnusableError(Reason.MISSING_FIELD, detail, "user")
     tags = [hashtag.tag for hashtag in content.entities.hashtags or ()] if content.entities else None
-    return Event(user, tweet.created_at, tags, unescaped(content.text or ""), tweet.id)
+    # An edit comes as a tweet of its own. Under its first version's id, it counts once.
+    first_id, *_ = tweet.edit_history_tweet_ids or [tweet.id]
+    return Event(user, tweet.created_at, tags, unescaped(content.text or ""), first_id)
 
 
 def _refuse_repetition(originals: list[Original]) -> None:

@@ -142,7 +142,7 @@ def test_tables_as_people_have_them(read, content, options, expected):
     [
         ('user,item,time\n1,"a\nb",5\n\n2,b,soon\n', "line 5: The time 'soon'"),
         ("user,item,time\n1,a,5\n2,b,\n", "line 3: The time ''"),
-        ("user,item,time\n1,a,5\n2,,6\n", "line 3: The item is"),
+        ("user,item,time\n1,a,5\n2,,6\n", "line 3: The item has no value"),
         ("user,item,time\n1,a,b,5\n", "line 2: The row has 4 cells"),
         ('user,item,time\n1,a,5\n2,"b,6\n3,c,7\n', "line 3: The quotes"),
         ("user,item,time\n1,a,01/02/2024\n", "line 2: .*--date-order"),
@@ -163,6 +163,11 @@ def test_tables_as_people_have_them(read, content, options, expected):
         (workbook(a=[[], *SHEET, [1234567890123456789, "a", 5]]), "line 6: The user"),
         (zipped(a_csv="", b_csv=""), "unpack"),
         ("", "is empty"),
+        ("user,item,time\n#N/A,a,5\n", "line 2: The user has no value"),
+        (
+            workbook(a=[["user", "item", "time", "weight"], [1, "a", 5, "#DIV/0!"]]),
+            "line 2: The weight '#DIV/0!'",
+        ),
         ('oops\n{"user": 1, "item": 2, "time": 5}\n', "line 1: The record is not JSON"),
         ("user,item,time\n", "holds no events"),
         ("user,item,time\n1,a,5\nTotal\n", "line 3: The row has only 1"),

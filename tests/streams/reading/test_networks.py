@@ -120,7 +120,8 @@ def test_the_text_is_the_posts_words_alone():
 
 
 def test_a_post_has_the_same_id_however_it_is_delivered():
-    assert len(set(read(tweet("A"), tweet_v2("A"), {"data": [tweet_v2("A")]}).posts.id) - {0}) == 1
+    edit = tweet_v2("A", id="82", edit_history_tweet_ids=["81", "82"])
+    assert len(set(read(tweet("A"), tweet_v2("A"), {"data": [edit]}).posts.id) - {0}) == 1
 
 
 def test_options_apply_to_posts():

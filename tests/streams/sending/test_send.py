@@ -10,8 +10,10 @@ from kafka.partitioner import murmur2
 
 from models.posts import Post, Posts
 from streams.cluster import clients
+from streams.cluster.settings import ClusterSettings
 from streams.cluster.topics import Topics, ensure_events_topic
 from streams.errors import UserError
+from streams.local_kafka.broker import Broker
 from streams.processes import TEREC
 from streams.reading.settings import FileSettings
 from streams.sending.send import send_files, send_posts
@@ -87,6 +89,22 @@ def test_an_interrupted_send_says_how_to_finish_and_nothing_counts_twice(cluster
     assert sorted(record.key for record in on_topic(cluster)) == sorted(
         b"u%d" % number for number in range(5000)
     )
+
+
+@pytest.mark.long
+def test_a_broker_that_dies_in_the_middle_loses_and_doubles_nothing(tmp_path):
+    path = write_table(tmp_path / "a", [(f"u{number}", "a", 5) for number in range(200_000)])
+    with Broker(tmp_path / "kafka") as broker:
+        cluster = ClusterSettings(broker=broker.address)
+        with start_send(cluster, path, "--rate", 10_000) as process:
+            eventually(lambda: on_topic(cluster))
+            broker.kill()
+            assert process.poll() is None
+            broker.start()
+            _, errors = process.communicate()
+        assert process.returncode == 0, errors
+        keys = [record.key for record in on_topic(cluster)]
+    assert len(keys) == len(set(keys)) == 200_000
 
 
 def test_batches_fit_the_topic_and_a_refusal_is_reported(cluster):
