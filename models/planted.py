@@ -8,6 +8,7 @@ the event that everybody is talking about.
 (1000, 'python', 'Python')
 """
 
+import unicodedata
 from itertools import permutations
 from typing import NamedTuple
 
@@ -169,8 +170,9 @@ def _tags(vocabulary: Vocabulary, groups: int, width: int) -> _Tags:
 def _label(stem: str, variation: int, edition: int) -> str:
     if not variation:
         return f"{stem}{edition + 1}" if edition else stem
-    number, ending = divmod(variation - 1, len(VARIATIONS))
-    return f"{stem}{VARIATIONS[ending]}{number or ''}" if stem.isascii() else f"{stem}{variation + 1}"
+    endings = VARIATIONS[unicodedata.name(stem[0]).split()[0]]
+    number, ending = divmod(variation - 1, len(endings))
+    return f"{stem}{endings[ending]}{number or ''}"
 
 
 def _texts(stem: str, phrases: list[str]) -> list[str]:

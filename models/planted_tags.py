@@ -77,6 +77,16 @@ BURSTS: Vocabulary = {
     "awards": {"FilmAwards": "best picture,the acceptance speech", "RedCarpet": "the gowns,the nominees"},
     "aurora": {"Aurora": "green curtains,a solar storm", "NorthernLights": "the glowing horizon,polar skies"},
     "marathon": {"CityMarathon": "the finish line,a course record", "RaceDay": "the medal,cheering crowds"},
+    "heat": {"Heatwave": "forty degrees,a record summer", "StayCool": "the shade,cold water"},
+    "meteors": {"MeteorShower": "shooting stars,a fireball", "LookUp": "a clear horizon,staying up late"},
+    "holiday": {"عيد_سعيد": "كل عام وأنتم بخير,زيارة العائلة", "Eid": "the feast,sweets for everyone"},
+    "song contest": {"SongContest": "the jury,the running order", "TwelvePoints": "the scoreboard,a key change"},
+    "strike": {"RailStrike": "cancelled trains,the picket line", "Commute": "the traffic,a long walk to work"},
+    "blossom": {"CherryBlossom": "pink petals,a picnic", "樱花": "春天来了,公园赏花"},
+    "chess": {"ChessFinal": "the endgame,a queen sacrifice", "Checkmate": "the tiebreak,time trouble"},
+    "landing": {"MarsLanding": "the rover,the parachute", "Touchdown": "mission control,the first pictures"},
+    "game jam": {"GameJam": "two days of coding,the theme", "IndieDev": "pixel art,a playable build"},
+    "full moon": {"中秋节": "吃月饼,一起赏月", "HarvestMoon": "mooncakes,the full moon"},
 }
 
 SENTENCES = (
@@ -88,5 +98,9 @@ SENTENCES = (
     "So much to say about {} and {}",
 )
 
-VARIATIONS = ("Tips", "Daily", "News", "Club", "Life", "Notes", "Weekly", "Talk")
-"""Endings that turn a hashtag into rarer ones."""
+VARIATIONS = {
+    "LATIN": ("Tips", "Daily", "News", "Club", "Life", "Notes", "Weekly", "Talk"),
+    "CJK": ("日记", "分享", "推荐", "笔记", "生活", "故事"),
+    "ARABIC": ("_اليوم", "_للجميع", "_عربية", "_جديدة"),
+}
+"""Endings that turn a hashtag into rarer ones, by the first word of its script's Unicode names."""

@@ -18,6 +18,7 @@ const runs = found.results.map((result, index) => {
 
 const byId = (id) => document.getElementById(id);
 const dates = (seconds) => seconds.map((second) => new Date(second * 1000).toISOString());
+const day = (date) => new Date(date).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 
 function draw(node, traces, { xaxis, yaxis, ...layout }) {
   if (!node?.clientWidth) return;
@@ -90,7 +91,7 @@ function drawCost() {
 
 function drawMixing() {
   const x = usersByMixing.map((_, bin) => (bin + 0.5) / usersByMixing.length);
-  const marker = { color: x, cmin: 0, cmax: 1, colorscale: [[0, OWN[1]], [1, OWN[0]]], cornerradius: 3 };
+  const marker = { color: x.map((mixing) => `hsl(${Math.round(334 - 88 * mixing)}, 88%, 67%)`), cornerradius: 3 };
   const trace = { type: "bar", x, y: usersByMixing, marker, hovertemplate: "%{y:,} users near λ = %{x:.2f}<extra></extra>" };
   const title = { text: "← what everyone is talking about · their own interests →" };
   draw(byId("mixing"), [trace], { xaxis: { range: [0, 1], title }, bargap: 0.12 });
@@ -101,8 +102,7 @@ function drawThemes(gallery) {
   gallery.querySelectorAll(".theme").forEach((card, index) => {
     const color = THEME[index % THEME.length];
     const y = JSON.parse(card.dataset.curve);
-    const [from, to] = card.querySelectorAll("time");
-    [from.textContent, to.textContent] = [x[0], x.at(-1)].map((date) => date.slice(0, 10));
+    card.querySelector("time").textContent = day(x[y.indexOf(Math.max(...y))]);
     card.style.setProperty("--colour", color);
     const fillgradient = { type: "vertical", colorscale: [[0, `${color}00`], [1, `${color}66`]] };
     const mode = y.length > 1 ? "lines" : "markers";
@@ -118,6 +118,9 @@ function drawThemes(gallery) {
 for (const key of document.querySelectorAll("[data-run]")) {
   key.style.setProperty("--colour", runs[key.dataset.run].colour);
   key.classList.toggle("variant", Boolean(runs[key.dataset.run].dash));
+}
+for (const span of document.querySelectorAll(".period")) {
+  span.textContent = dates([times[0], times.at(-1)]).map(day).join(" to ");
 }
 const lengths = Array.from({ length: found.k }, (_, index) => index + 1);
 for (const measure of ["recall_at", "ndcg_at", "precision_at", "f1_at"]) {
