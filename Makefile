@@ -7,7 +7,7 @@ LOCAL := $(VENV)/installed-local
 DEV := $(VENV)/installed-dev
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
-.PHONY: help demo install test test-long check settings lock fuzz
+.PHONY: help accuracy demo install test test-long check settings lock fuzz
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -53,3 +53,6 @@ $(DEV): pyproject.toml requirements.lock | $(BIN)/pip
 fuzz: $(DEV) ## Fuzz the readers of records and files for five minutes; ARGS are passed to libFuzzer
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris
 	$(BIN)/python -m tests.streams.reading.fuzz -max_total_time=300 -max_len=4096 $(ARGS)
+
+accuracy: $(DEV) ## Measure the tables of docs/accuracy.md again; DATA is the folder of streams
+	$(BIN)/python -m benchmarks.accuracy $(DATA) $(ARGS)

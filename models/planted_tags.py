@@ -80,8 +80,14 @@ BURSTS: Vocabulary = {
     "heat": {"Heatwave": "forty degrees,a record summer", "StayCool": "the shade,cold water"},
     "meteors": {"MeteorShower": "shooting stars,a fireball", "LookUp": "a clear horizon,staying up late"},
     "holiday": {"عيد_سعيد": "كل عام وأنتم بخير,زيارة العائلة", "Eid": "the feast,sweets for everyone"},
-    "song contest": {"SongContest": "the jury,the running order", "TwelvePoints": "the scoreboard,a key change"},
-    "strike": {"RailStrike": "cancelled trains,the picket line", "Commute": "the traffic,a long walk to work"},
+    "song contest": {
+        "SongContest": "the jury,the running order",
+        "TwelvePoints": "the scoreboard,a key change",
+    },
+    "strike": {
+        "RailStrike": "cancelled trains,the picket line",
+        "Commute": "the traffic,a long walk to work",
+    },
     "blossom": {"CherryBlossom": "pink petals,a picnic", "樱花": "春天来了,公园赏花"},
     "chess": {"ChessFinal": "the endgame,a queen sacrifice", "Checkmate": "the tiebreak,time trouble"},
     "landing": {"MarsLanding": "the rover,the parachute", "Touchdown": "mission control,the first pictures"},
