@@ -1,5 +1,6 @@
 """What help and the settings page say about an option, all taken from its declaration."""
 
+from collections.abc import Iterable
 from enum import Enum
 from functools import cache
 
@@ -8,6 +9,7 @@ import docstring_parser
 from models.durations import format_duration
 from streams.command_line.options import SECRET_FILE, Option
 
+# In the order of the page: what most people need comes first. Other classes go before all these.
 _TITLES = {
     "ClusterSettings": "Kafka",
     "AccessSettings": "HTTP",
@@ -18,7 +20,6 @@ _TITLES = {
     "EngineSettings": "Lists and models",
     "TerecSettings": "TeRec",
     "TcamSettings": "TCAM",
-    "PaceSettings": "Pace",
     "LogSettings": "General",
     "GeneralSettings": "General",
 }
@@ -28,6 +29,11 @@ def title(option: Option) -> str:
     if option.owner is None:
         return "Options"
     return _TITLES.get(option.owner.__name__, option.owner.__name__.removesuffix("Settings"))
+
+
+def titles(options: Iterable[Option]) -> list[str]:
+    places = {each: place for place, each in enumerate(_TITLES.values())}
+    return sorted(dict.fromkeys(map(title, options)), key=lambda each: places.get(each, -1))
 
 
 def description(option: Option) -> str:

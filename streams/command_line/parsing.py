@@ -45,7 +45,7 @@ def run(command: Command, tokens: Sequence[str]) -> Any:
 
 
 def _app(command: Command, options: Sequence[Option], with_help: bool) -> App:
-    titles = dict.fromkeys(["Options", *map(descriptions.title, options)])
+    titles = dict.fromkeys(["Options", *descriptions.titles(options)])
     groups = {title: Group(title, sort_key=place) for place, title in enumerate(titles, 1)}
     parameters = [_flat_parameter(option, groups, with_help) for option in options]
     parameters.sort(key=lambda parameter: parameter.kind)

@@ -1,7 +1,6 @@
 """docs/settings.md, made from the commands and their settings. `make settings` runs this module."""
 
 import inspect
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from streams.command_line import descriptions
@@ -50,14 +49,14 @@ def page() -> str:
 
 
 def _shared_settings() -> Iterator[str]:
-    sections: dict[str, dict[str, Option]] = defaultdict(dict)
-    for name in sorted(COMMANDS, key=lambda name: name != "worker"):
-        for option in options_of(load(name)):
-            if option.owner:
-                sections[descriptions.title(option)].setdefault(option.name, option)
-    for title, options in sections.items():
+    names = sorted(COMMANDS, key=lambda name: name != "worker")
+    options = {
+        (each.owner, each.name): each for name in names for each in options_of(load(name)) if each.owner
+    }
+    for title in descriptions.titles(options.values()):
         yield f"## {title}\n"
-        yield from _table((option, descriptions.description(option)) for option in options.values())
+        section = (option for option in options.values() if descriptions.title(option) == title)
+        yield from _table((option, descriptions.description(option)) for option in section)
 
 
 def _commands() -> Iterator[str]:
@@ -65,7 +64,7 @@ def _commands() -> Iterator[str]:
     for name in COMMANDS:
         command = load(name)
         options, texts = options_of(command), descriptions.parameter_descriptions(command)
-        shared = dict.fromkeys(descriptions.title(option) for option in options if option.owner)
+        shared = descriptions.titles(option for option in options if option.owner)
         summary = (inspect.getdoc(command) or "").partition("\n\n")[0].replace("\n", " ")
         yield f"### terec {name}\n\n{summary} Settings: {', '.join(shared)}.\n"
         if own := [(option, texts.get(option.name, "")) for option in options if not option.owner]:

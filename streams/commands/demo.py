@@ -33,7 +33,7 @@ def demo(
     kafka_port
         Kafka's port. Without it, 9092 if that is free.
     data_dir
-        Keep the topics and state in this folder. Without it, they are deleted at the end.
+        Keep the topics and state in the folder `demo` inside this one, instead of deleting them at the end.
     """
     from streams.demo.running import run_demo
     from streams.demo.stream import stream_of

@@ -38,7 +38,8 @@ def run_demo(
     web = replace(web, port=_port(web.port, FIRST_PORT, "--port"))
     url = ClientSettings(host=web.host, port=web.port).worker_url
     with ExitStack() as parts:
-        folder = data_dir or Path(parts.enter_context(TemporaryDirectory(prefix="terec-demo-")))
+        # Apart from what `terec kafka` and workers keep there, which must not get the demo's events.
+        folder = (data_dir or Path(parts.enter_context(TemporaryDirectory(prefix="terec-demo-")))) / "demo"
         log.info("Starting Kafka on port %d.", kafka_port)
         broker = parts.enter_context(Broker(folder / "kafka", kafka_port))
         cluster = ClusterSettings(broker=broker.address)

@@ -29,7 +29,7 @@ def stream_of(file: Path | None, reading: FileSettings, pace: PaceSettings) -> S
     if file is not None:
         posts = read_file(file, reading)
         return Stream(posts.take(slice(0)), posts, pace, plain)
-    posts = plant(_POSTS, users=600, bursts=20, days=60, end=int(time.time())).posts
+    posts = plant(_POSTS, users=600, days=60, end=int(time.time())).posts
     history, live = posts.take(slice(_HISTORY_POSTS)), posts.take(slice(_HISTORY_POSTS, None))
     return Stream(
         history, live, pace if pace.rate or pace.speed else PaceSettings(rate=_POSTS_PER_SECOND), plain
