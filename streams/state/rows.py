@@ -34,6 +34,7 @@ class Progress(msgspec.Struct, frozen=True):
 class Rows:
     def __init__(self, table: TableT[bytes, bytes]) -> None:
         self._partitions = TablePartitions(table, _options())
+        self._failures: dict[int, Exception] = {}
 
     def fetch(self, shard: int, keys: list[bytes]) -> list[bytes | None]:
         with self._database(shard) as database:
@@ -69,7 +70,13 @@ class Rows:
             rows: Iterator[tuple[bytes, bytes]] = database.items(from_key=after + b"\0")  # type: ignore[assignment]
             return list(islice((row for row in rows if not row[0].startswith(_OUR_PREFIX)), count))
 
+    def raise_failure(self) -> None:
+        """If any database has failed, whoever was using it at the time."""
+        for failure in self._failures.values():
+            raise failure
+
     def close(self, shard: int) -> None:
+        self._failures.pop(shard, None)
         database = self._partitions.release(shard)
         if database is not None:
             # Closing flushes, which fails on the same broken disk that we may be closing it for.
@@ -82,17 +89,23 @@ class Rows:
 
     @contextmanager
     def _database(self, shard: int) -> Iterator[rocksdict.Rdict]:
+        # A failed database is deleted. Opened again, it would be empty, and all its users would look new.
+        if shard in self._failures:
+            raise self._failures[shard]
         try:
             yield self._partitions.open(shard)
         except Exception as error:  # rocksdict raises nothing more specific.
-            folder = self._partitions.path(shard).parent
             self.discard(shard)
-            if any(cause in str(error) for cause in ("No space left", "quota exceeded", "File too large")):
-                raise UserError(
-                    f"The disk that holds {folder} is full; free some space or choose another --data-dir, "
-                    "and the worker will restore its state from Kafka."
-                ) from error
-            raise DamagedCopyError(f"The local copy of shard {shard} is damaged ({error})") from error
+            self._failures[shard] = self._explain(shard, error)
+            raise self._failures[shard] from error
+
+    def _explain(self, shard: int, error: Exception) -> Exception:
+        if any(cause in str(error) for cause in ("No space left", "quota exceeded", "File too large")):
+            return UserError(
+                f"The disk that holds {self._partitions.path(shard).parent} is full; free some space or "
+                "choose another --data-dir, and the worker will restore its state from Kafka."
+            )
+        return DamagedCopyError(f"The local copy of shard {shard} is damaged ({error})")
 
 
 def _options() -> rocksdict.Options:

@@ -32,6 +32,7 @@ async def keep_house(
     context: Context, feed: Feed, shards: dict[int, Shard], snapshotter: Snapshotter | None
 ) -> None:
     cluster, started = context.settings.cluster, time.monotonic()
+    trimmable: dict[TopicPartition, int] = {}
     trimmed: dict[TopicPartition, int] = {}
     while True:
         await asyncio.sleep(_PERIOD_SECONDS)
@@ -44,11 +45,10 @@ async def keep_house(
         if time.monotonic() - started > _KEEP_LOST_SHARDS_SECONDS:
             for number in set(range(context.shard_count)) - shards.keys():
                 context.rows.discard(number)
-        trimmable = {**done, **(snapshotter.trimmable if snapshotter else {})}
+        trimmable |= done | (snapshotter.trimmable() if snapshotter else {})
+        due = dict(trimmable.items() - trimmed.items())
         try:
-            await asyncio.to_thread(
-                _check_and_trim, cluster, context.topic_ids, dict(trimmable.items() - trimmed.items())
-            )
+            await asyncio.to_thread(_check_and_trim, cluster, context.topic_ids, due)
         except AuthorizationError:
             context.monitor.problem(
                 "trim",
@@ -57,7 +57,7 @@ async def keep_house(
         except (KafkaError, UnreachableError):
             context.monitor.problem("kafka", f"Kafka at {cluster.broker} is not answering; waiting for it.")
         else:
-            trimmed = trimmable
+            trimmed |= due
             context.monitor.solved("trim")
             context.monitor.solved("kafka")
 

@@ -24,7 +24,7 @@ _SLICE_POSTS = 1024
 # Under a backlog, a list would be outdated before anyone read it, so lists are made less often.
 _BACKLOG_LIST_SECONDS = 0.5
 _BACKLOG_LISTS = 2000
-_BACKLOG_CHECKPOINT_FACTOR = 10
+_BACKLOG_CHECKPOINT_SECONDS = 1.0
 _IDLE_SECONDS = 0.5
 _KAFKA_SECONDS = 60
 
@@ -67,7 +67,7 @@ class Learner:
             learned = await self._learn_round()
             sweeping = await self._sweep.step()
             backlog = self.lag() >= ROUND_POSTS or self._context.monitor.intake_lag() >= ROUND_POSTS
-            due = self._checkpointed_at + period * (_BACKLOG_CHECKPOINT_FACTOR if backlog else 1)
+            due = self._checkpointed_at + max(period, _BACKLOG_CHECKPOINT_SECONDS * backlog)
             if time.monotonic() >= due or self._engine.crowded:
                 await self._checkpoint()
             elif self._lists_due(backlog):
@@ -136,6 +136,7 @@ class Learner:
 
     async def _checkpoint(self) -> None:
         self._checkpointed_at = time.monotonic()
+        self._context.rows.raise_failure()
         await self._publish()
         await self._publish_trending()
         await self._commit()

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from streams.adapter.app import BatchApp
 from streams.cluster.topics import Topics, ensure_topics
 from streams.reading.records import RecordReader
 from streams.state.data_dir import claim_folder
-from streams.state.layout import check_layout
+from streams.state.layout import check_layout, layout_of
 from streams.state.log import open_log
 from streams.state.rows import Rows
 from streams.state.snapshots import read_manifests
@@ -29,55 +30,58 @@ from streams.worker.supervisor import Supervisor, explained
 
 logger = logging.getLogger(__name__)
 
-_SLOW_START_SECONDS = 8
+_SLOW_START_SECONDS = 4
 
 
 def run_worker(settings: Settings) -> None:
     topic_ids = ensure_topics(settings.cluster, settings.engine.shards, settings.worker.source)
     with claim_folder(settings.worker.data_dir, settings.cluster.app_id) as folder:
+        asyncio.run(_refuse_unusable_state(settings, topic_ids))
+        _load_kernels(settings)
         uvloop.run(_run(settings, folder, topic_ids))
+
+
+async def _refuse_unusable_state(settings: Settings, topic_ids: dict[str, str]) -> None:
+    """Before joining the group, so that a worker with a wrong setting disturbs no other."""
+    topics = Topics(settings.cluster.app_id)
+    async with open_log(settings.cluster) as log:
+        layout = (await read_manifests(log, topics.snapshots)).layout
+    if layout is not None:
+        check_layout(layout, layout_of(topics, settings.engine.shape(), topic_ids))
+
+
+def _load_kernels(settings: Settings) -> None:
+    """Before joining the group too: compiling in the middle of a batch would miss heartbeats."""
+    message = "Loading the models. The first start compiles them, which takes a minute."
+    notice = threading.Timer(_SLOW_START_SECONDS, logger.info, [message])
+    notice.start()
+    try:
+        warm_up(settings.engine)
+    finally:
+        notice.cancel()
+    # Batches make millions of short-lived objects, and each full collection would walk all of numba.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> None:
     app, table = new_app(settings, folder)
     topics, reader = Topics(settings.cluster.app_id), RecordReader(settings.reading)
     context = Context(settings, topics, reader, Rows(table), Monitor(settings), topic_ids)
-    await _refuse_unusable_state(context)
     supervisor = Supervisor(context, app)
-    add_agents(app, context, supervisor)
     assignor = Assignor(topics.shards, settings.worker.readers, context.rows.held(context.shard_count))
     app.use_assignor(assignor)
+    add_agents(app, context, supervisor)
     service = Service(context, assignor, supervisor)
     web = await server.start(service, settings.web)
     context.monitor.url = assignor.url = web.url
     logger.info("Listening on %s.", web.url)
     try:
-        await _compile(settings)
         await _serve(app, supervisor, service)
     finally:
         supervisor.close()
         await service.close()
         await web.stop()
-
-
-async def _refuse_unusable_state(context: Context) -> None:
-    """Before joining the group, so that a worker with a wrong setting disturbs no other."""
-    async with open_log(context.settings.cluster) as log:
-        layout = (await read_manifests(log, context.topics.snapshots)).layout
-    if layout is not None:
-        check_layout(layout, context.layout())
-
-
-async def _compile(settings: Settings) -> None:
-    """Before joining the group too: compiling in the middle of a batch would miss heartbeats."""
-    notice = asyncio.get_running_loop().call_later(
-        _SLOW_START_SECONDS, logger.info, "Compiling the models, which only the first start does."
-    )
-    await asyncio.to_thread(warm_up, settings.engine)
-    notice.cancel()
-    # Batches make millions of short-lived objects, and each full collection would walk all of numba.
-    gc.freeze()
-    gc.set_threshold(50_000)
 
 
 async def _serve(app: BatchApp, supervisor: Supervisor, service: Service) -> None:

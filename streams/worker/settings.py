@@ -24,12 +24,14 @@ class WorkerSettings:
     readers: int = 1
     """How many workers read the input. More can take more records, but learn a backlog out of time order."""
     checkpoint_every: Seconds = 0.1
-    """The time between checkpoints, which a read_committed consumer waits for; ten times it in a backlog."""
+    """The time between checkpoints, which a read_committed consumer waits for; at least 1s in a backlog."""
     session_timeout: Seconds = 6
     """How long a worker may be silent before the others take over its users."""
 
     def __post_init__(self) -> None:
-        check_ranges(self, {"readers": (1, 1024), "checkpoint_every": (0.01, 5), "session_timeout": (0.5, 300)})
+        check_ranges(
+            self, {"readers": (1, 1024), "checkpoint_every": (0.01, 5), "session_timeout": (0.5, 300)}
+        )
         self.start_time()
 
     def start_time(self) -> float:

@@ -2,10 +2,11 @@
 
 import asyncio
 import time
+from collections import deque
 
 from aiokafka import TopicPartition
-from models.engine import ItemSnapshot
 
+from models.engine import ItemSnapshot
 from streams.adapter.writer import Writer
 from streams.state.format import ITEMS_KEY, THEMES_KEY, Cursor, ItemsManifest, ThemesManifest
 from streams.state.snapshots import compress, write_blob, write_manifest
@@ -13,6 +14,8 @@ from streams.worker.context import Context
 from streams.worker.item_side import ItemSide
 
 _LEAST_SECONDS = 5
+# Updates outlast their snapshot by this much, for a slower worker or a backup that is still reading them.
+_GRACE_SECONDS = 300
 # On a quiet stream, snapshots cost Kafka no more than this on average.
 _QUIET_BYTES_PER_SECOND = 100_000
 
@@ -26,8 +29,16 @@ class Snapshotter:
         self._taken: asyncio.Queue[tuple[ItemSnapshot, list[Cursor]]] = asyncio.Queue()
         self._saving = False
         self._transaction = asyncio.Lock()
-        self.trimmable: dict[TopicPartition, int] = {}
-        """Item updates before these offsets are no longer needed."""
+        self._untrimmed = deque([(self._saved_at, saved.cursors)] if saved else [])
+
+    def trimmable(self) -> dict[TopicPartition, int]:
+        """The offsets before which item updates have newly become needless."""
+        cursors: list[Cursor] = []
+        while self._untrimmed and time.monotonic() - self._untrimmed[0][0] > _GRACE_SECONDS:
+            _, cursors = self._untrimmed.popleft()
+        return {
+            TopicPartition(self._context.topics.item_updates, n): it.offset for n, it in enumerate(cursors)
+        }
 
     def take_if_due(self) -> None:
         """Due when the updates since the last one outweigh it, so that either takes as long to restore."""
@@ -74,6 +85,6 @@ class Snapshotter:
             )
             await write_manifest(self._writer, topics.snapshots, ITEMS_KEY, manifest)
             await self._writer.commit()
-        self.trimmable = {TopicPartition(topics.item_updates, n): it.offset for n, it in enumerate(cursors)}
         self._saved, self._saved_at = manifest, time.monotonic()
+        self._untrimmed.append((self._saved_at, cursors))
         self._context.monitor.snapshot_saved(len(content))

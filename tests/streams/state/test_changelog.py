@@ -10,7 +10,7 @@ from streams.cluster.topics import Topics, ensure_topics
 from streams.state.changelog import restore_rows
 from streams.state.format import CHECKPOINT_KEY, Checkpoint
 from streams.state.log import open_log
-from streams.state.rows import Rows
+from streams.state.rows import DamagedCopyError, Rows
 
 
 @pytest.fixture
@@ -66,6 +66,10 @@ def test_a_damaged_copy_is_rebuilt(changelog, tmp_path):
         rows.close(0)
         [current] = tmp_path.rglob("CURRENT")
         current.write_bytes(b"nonsense")
+        # Each time: the deleted copy must never be taken for an empty shard.
+        for use in (lambda: rows.fetch(0, [b"a"]), lambda: rows.fetch(0, [b"a"]), rows.raise_failure):
+            with pytest.raises(DamagedCopyError):
+                use()
         await restore(rows)
         assert rows.fetch(0, [b"a"]) == [b"1"]
 
