@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from streams.worker.lists import UserList
-from streams.worker.status import Reject, WorkerStatus
+from streams.worker.status import Totals, WorkerStatus
 
 
 class Problem(Struct):
@@ -57,24 +57,10 @@ class LiveRecall(Struct):
     recall: float | None
 
 
-class ClusterStatus(Struct, kw_only=True):
+class ClusterStatus(Totals, frozen=True, kw_only=True):
     """All workers together. Totals are since each of them started; times are Unix seconds."""
 
     app_id: str
-    model: str
-    k: int
-    shard_count: int
     unserved_shards: list[int]
-    lag: int
-    events: int
-    events_per_second: float
-    skipped: int
-    stream_time: int | None
-    last_checkpoint: float | None
-    refits: int
-    last_refit: float | None
     recall: dict[str, LiveRecall]
-    rejected: dict[str, int]
-    recent_rejects: list[Reject]
-    problems: list[str]
     workers: list[WorkerStatus]

@@ -24,12 +24,14 @@ def ask(settings: ClientSettings, path: str, answer: type[Answer], body: object 
             return msgspec.json.decode(_send(settings, path, body), type=answer)
         except urllib.error.HTTPError as refusal:
             raise UserError(_explain(url, refusal)) from None
-    except (msgspec.DecodeError, HTTPException):
-        raise UserError(f"What answers at {url} is not a terec worker; name one with --url.") from None
     except OSError:
         raise UserError(
             f"No worker answers at {url}; start `terec worker`, or name one with --url."
         ) from None
+    except (msgspec.DecodeError, HTTPException):
+        raise UserError(f"What answers at {url} is not a terec worker; name one with --url.") from None
+    except UnicodeError:
+        raise UserError("An argument is not valid UTF-8; check the terminal's encoding.") from None
 
 
 def _send(settings: ClientSettings, path: str, body: object) -> bytes:

@@ -76,11 +76,18 @@ def _parameters(operation: Operation) -> list[Schema]:
     fields = msgspec.json.schema(operation.parameters)["$defs"][operation.parameters.__name__]["properties"]
     parameters = []
     for name, schema in fields.items():
-        in_path = f"{{{name}}}" in operation.path
-        place = {"in": "path", "required": True} if in_path else {"in": "query", "allowEmptyValue": True}
-        parameters.append(
-            {"name": name, **place, "description": schema.pop("description", ""), "schema": schema}
-        )
+        parameter = {
+            "name": name,
+            "in": "query",
+            "description": schema.pop("description", ""),
+            "schema": schema,
+        }
+        if f"{{{name}}}" in operation.path:
+            parameter |= {"in": "path", "required": True}
+        elif schema.get("default") not in ("", []):
+            # An empty value stands for none, also where the schema itself has no room for one.
+            parameter["allowEmptyValue"] = True
+        parameters.append(parameter)
     return parameters
 
 

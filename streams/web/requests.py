@@ -10,13 +10,14 @@ from streams.reading import limits
 MOST_EVENTS = 10_000
 MOST_TRENDS = 100
 
-Name = Annotated[str, Meta(min_length=1, max_length=limits.ID_BYTES)]
+Text = Annotated[str, Meta(max_length=limits.ID_BYTES)]
+Name = Annotated[Text, Meta(min_length=1)]
 Id = Name | int
 Ids = Annotated[list[Id], Meta(max_length=limits.ITEMS_PER_POST)]
 
 Length = Annotated[int, Meta(ge=1, le=LONGEST_LIST, description="How many items; else the worker's --k.")]
 Ranker = Annotated[Model, Meta(description="The model to ask; else the worker's --model.")]
-Prefix = Annotated[str, Meta(max_length=limits.ID_BYTES, description="Only items that begin with this.")]
+Prefix = Annotated[Text, Meta(description="Only items that begin with this.")]
 OnlyNew = Annotated[bool, Meta(description="Only items that the user has not used.")]
 
 
@@ -26,7 +27,7 @@ class ListParameters(Struct, forbid_unknown_fields=True):
     k: Length | UnsetType = UNSET
     model: Ranker | UnsetType = UNSET
     prefix: Prefix = ""
-    exclude: Annotated[list[Name], Meta(max_length=limits.ITEMS_PER_POST)] = []
+    exclude: Annotated[list[Text], Meta(max_length=limits.ITEMS_PER_POST)] = []
     new: OnlyNew = False
 
 

@@ -24,7 +24,6 @@ from streams.worker.service import Service
 
 log = logging.getLogger(__name__)
 
-MAX_URL_BYTES = 65_536
 _SPARE_PORTS = 100
 _ROLE = web.RequestKey("role", Role)
 
@@ -43,7 +42,7 @@ async def start(service: Service, settings: WebSettings) -> Server:
         _application(service, settings),
         access_log=None,
         logger=log,
-        max_line_size=MAX_URL_BYTES,
+        max_line_size=MAX_BODY_BYTES,
         shutdown_timeout=0.5,
     )
     await runner.setup()

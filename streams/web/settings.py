@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from streams.errors import UserError
+
 FIRST_PORT = 6066
-EVERY_ADDRESS = ("0.0.0.0", "::")
+EVERY_ADDRESS = {"": socket.AF_INET, "0.0.0.0": socket.AF_INET, "::": socket.AF_INET6}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +54,7 @@ class WebSettings(AccessSettings):
         """Where other workers reach this one, once it listens on `port`."""
         if self.advertised_url:
             return self.advertised_url.rstrip("/")
-        # An address, because other pods cannot look up a pod's host name.
-        host = socket.gethostbyname(socket.gethostname()) if self.host in EVERY_ADDRESS else self.host
-        return _url(host, port)
+        return _url(_own_address(EVERY_ADDRESS[self.host]) if self.host in EVERY_ADDRESS else self.host, port)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +78,15 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _own_address(family: socket.AddressFamily) -> str:
+    """An address and not the host's name, because other pods cannot look up a pod's name."""
+    name = socket.gethostname()
+    try:
+        return str(socket.getaddrinfo(name, None, family)[0][4][0])
+    except socket.gaierror:
+        raise UserError(f"This machine's name, {name}, has no address; set --advertised-url.") from None
 
 
 def _url(host: str, port: int) -> str:

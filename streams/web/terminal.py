@@ -3,14 +3,14 @@
 import json
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 import msgspec
-from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Column
 
 from streams.logs import printable
+from streams.terminal import number_column, print_table
 from streams.web.answers import ClusterStatus, FreshList
 from streams.worker.status import WorkerStatus
 
@@ -34,7 +34,7 @@ def print_list(fresh: FreshList) -> None:
     print(printable(f"For {fresh.user}, {learned}, by {fresh.model}:"))
     rows = ((str(rank), f"{one.score:.3f}", one.reason, one.label) for rank, one in enumerate(fresh.items, 1))
     # The item comes last, where wide or right-to-left text cannot disturb the columns.
-    _print_table([_number("Rank"), _number("Score"), Column("Reason"), Column("Item", overflow="fold")], rows)
+    print_table([number_column("Rank"), number_column("Score"), Column("Reason"), Column("Item")], rows)
 
 
 def print_status(status: ClusterStatus) -> None:
@@ -58,13 +58,13 @@ def print_status(status: ClusterStatus) -> None:
         print(printable(f"{name:<18}{fact}"))
     print()
     columns = [
-        Column("Worker", overflow="fold"),
+        Column("Worker"),
         Column("State"),
         Column("Shards"),
-        _number("Lag"),
-        _number("Events/s"),
+        number_column("Lag"),
+        number_column("Events/s"),
     ]
-    _print_table(columns, map(_worker_row, status.workers))
+    print_table(columns, map(_worker_row, status.workers))
     for reject in status.recent_rejects[:_RECENT_REJECTS]:
         print(printable(f"Rejected at {reject.topic}/{reject.partition}/{reject.offset}: {reject.detail}"))
     for problem in status.problems:
@@ -85,14 +85,3 @@ def _recall(status: ClusterStatus) -> str:
 
 def _ago(moment: float | None) -> str:
     return "not yet" if moment is None else f"{timedelta(seconds=max(0, round(time.time() - moment)))} ago"
-
-
-def _number(heading: str) -> Column:
-    return Column(heading, justify="right")
-
-
-def _print_table(columns: list[Column], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(printable, row))
-    Console(markup=False, emoji=False, highlight=False).print(table)

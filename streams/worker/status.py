@@ -22,18 +22,14 @@ class Recall(msgspec.Struct, frozen=True):
     hits: int
 
 
-class WorkerStatus(msgspec.Struct, frozen=True, kw_only=True):
-    """Totals are since this worker started."""
+class Totals(msgspec.Struct, frozen=True, kw_only=True):
+    """What is said alike of one worker and of them all."""
 
-    url: str
-    state: State
     model: str
     k: int
     shard_count: int
-    shards: list[int]
-    """Those that this worker serves."""
     lag: int
-    """Records that it has yet to read, and posts that it has yet to learn."""
+    """Records yet to be read, and posts yet to be learned."""
     events: int
     events_per_second: float
     skipped: int
@@ -42,11 +38,20 @@ class WorkerStatus(msgspec.Struct, frozen=True, kw_only=True):
     refits: int
     last_refit: float | None
     """Of the themes in use, whichever worker made them."""
-    refit_seconds: float | None
-    recall: dict[str, Recall]
-    """Of the serving model and the yardsticks, on a sample of posts, ranked before they were learned."""
     rejected: dict[str, int]
     """By reason."""
     recent_rejects: list[Reject]
     """Newest first."""
     problems: list[str]
+
+
+class WorkerStatus(Totals, frozen=True, kw_only=True):
+    """Totals are since this worker started."""
+
+    url: str
+    state: State
+    shards: list[int]
+    """Those that this worker serves."""
+    refit_seconds: float | None
+    recall: dict[str, Recall]
+    """Of the serving model and the yardsticks, on a sample of posts, ranked before they were learned."""
