@@ -40,8 +40,8 @@ def send(
     if json:
         print(dumps({"topic": topic, **sent._asdict()}))
     else:
-        left_out = f" ({sent.skipped:,} skipped, {sent.bad:,} bad)" if sent.skipped or sent.bad else ""
-        print(f"Sent {sent.events:,} events in {sent.records:,} records to {topic}{left_out}.")
+        records = f"{sent.records:,} sent, {sent.skipped:,} skipped, {sent.bad:,} bad"
+        print(f"Sent {sent.events:,} event{'s' * (sent.events != 1)} to {topic} (records: {records}).")
     if sent.bad and not reading.skip_bad_rows:
         sys.stdout.flush()
         raise UserError("The bad rows named above were not sent; correct them and send only those.")

@@ -24,9 +24,12 @@ def print_events(path: str, settings: FileSettings, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"events": events, "actions": actions, **asdict(file.tally)}), file=sys.stderr)
     else:
-        unlisted = f" and {actions:,} actions, which are not listed" if actions else ""
+        unlisted = f"; actions, which are not listed: {actions:,}" if actions else ""
         print(
-            printable(f"{file.name}: {events:,} events{unlisted} (records: {file.tally})."), file=sys.stderr
+            printable(
+                f"{file.name}: {events:,} event{'s' * (events != 1)}{unlisted} (records: {file.tally})."
+            ),
+            file=sys.stderr,
         )
 
 

@@ -77,6 +77,7 @@ class Shapes:
         if network is None:
             return self._unlisted_events(record)
         try:
+            record = mastodon.unwrapped(record) if network is mastodon else record
             events: list[Event] = network.events(record)
         except msgspec.ValidationError as error:
             detail = f"The record looks like one of {network.NAME}, but is not ({error}); correct it."

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from rich.progress import (
-    MofNCompleteColumn,
-)
+from rich.progress import MofNCompleteColumn
 
 from models.posts import Posts
 from streams.errors import UserError

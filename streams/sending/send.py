@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from rich.progress import (
-    TaskProgressColumn,
-)
+from rich.progress import TaskProgressColumn
 
 from models.posts import Posts
 from streams.cluster.settings import ClusterSettings

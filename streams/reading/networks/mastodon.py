@@ -46,9 +46,14 @@ def recognises(record: dict[str, Any]) -> bool:
     return is_error or _is_streamed(record)
 
 
+def unwrapped(record: dict[str, Any]) -> dict[str, Any]:
+    """The new status that a streaming message brings. Any other record stays as it is."""
+    if not (_is_streamed(record) and record["event"] == "update"):
+        return record
+    return msgspec.convert(decoding.embedded(record.get("payload")), dict[str, Any])
+
+
 def events(record: dict[str, Any]) -> list[Event]:
-    if _is_streamed(record) and record["event"] == "update":
-        return _events(msgspec.convert(decoding.embedded(record.get("payload")), Status))
     return _events(msgspec.convert(record, Status)) if "content" in record else []
 
 

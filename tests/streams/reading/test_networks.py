@@ -129,6 +129,12 @@ def test_options_apply_to_posts():
     assert events(*posts, user_field="user.screen_name", where=("lang=fr",)) == [("ann", "thé", TIME)]
 
 
+def test_options_apply_to_the_status_in_a_streaming_message():
+    assert events(streamed("update", status("Tea")), user_field="account.acct") == [
+        ("ann@example.org", "tea", TIME)
+    ]
+
+
 def test_a_damaged_post_is_rejected_in_its_networks_name():
     assert "Mastodon" in rejection(status("Tea", tags="tea")).detail
     assert "author_id" in rejection({"data": {"id": "1", "text": "#Tea"}}).detail

@@ -1,6 +1,7 @@
 """What the reader makes of records, in a form that is easy to compare."""
 
 import json
+from functools import cache
 
 from streams.reading.records import RecordReader
 from streams.reading.settings import ReadingSettings
@@ -10,12 +11,17 @@ NOW = 1_800_000_000
 TIME = 1_700_000_000
 
 
+@cache
+def reader_with(**settings):
+    return RecordReader(ReadingSettings(**settings))
+
+
 def read(*records, actions=False, **settings):
     values = [
         record if record is None or type(record) is bytes else json.dumps(record).encode()
         for record in records
     ]
-    return RecordReader(ReadingSettings(**settings)).read(values, [NOW * 1000] * len(values), actions=actions)
+    return reader_with(**settings).read(values, [NOW * 1000] * len(values), actions=actions)
 
 
 def events(*records, **options):
