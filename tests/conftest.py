@@ -1,4 +1,5 @@
 import os
+import shutil
 import uuid
 
 import pytest
@@ -7,6 +8,11 @@ from hypothesis import settings
 from streams.cluster.settings import ClusterSettings
 from streams.local_kafka.broker import Broker
 from tests.running import Worker
+
+CHROMIUM_FLAGS = [
+    "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+    "--disable-component-update", "--disable-sync",
+]  # fmt: skip
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("seeded")
@@ -44,3 +50,13 @@ def start_worker(tmp_path):
         worker.kill()
         # pytest shows this only if the test failed.
         print(f"--- {worker.log_path.name}\n{worker.log}")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """While it is open, Playwright holds this thread's event loop, so `asyncio.run` cannot be used."""
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
