@@ -50,6 +50,10 @@ $(DEV): pyproject.toml requirements.lock | $(BIN)/pip
 	@$(INSTALL) '.[local,baselines,dev]'
 	@touch $@ $(LOCAL)
 
+.PHONY: fuzz-http
+fuzz-http: $(DEV) ## Test the HTTP API against its spec with schemathesis, at length
+	TEREC_TEST_EXAMPLES=400 $(BIN)/pytest tests/streams/web/test_openapi.py
+
 fuzz: $(DEV) ## Fuzz the readers of records and files for five minutes; ARGS are passed to libFuzzer
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris
 	$(BIN)/python -m tests.streams.reading.fuzz -max_total_time=300 -max_len=4096 $(ARGS)

@@ -15,7 +15,11 @@ export function health(signal) {
     "div.stack",
     problems,
     figures,
-    h("div.pair", card("Throughput", "events per second, since this page opened", rate), card("Lag", "records waiting", lag)),
+    h(
+      "div.pair",
+      card("Throughput", "events per second, since this page opened", rate),
+      card("Lag", "records waiting", lag),
+    ),
     h("div.pair", card("Live recall", recallNote, recall), card("Workers", "and the shards that each serves", workers)),
     card("Recent rejects", "records that could not be used", rejects),
   );
@@ -24,12 +28,18 @@ export function health(signal) {
   function show(status) {
     const times = samples.map((sample) => sample.time);
     const fromZero = (values) => ({ yaxis: { range: [0, Math.max(4, 1.15 * Math.max(...values))] } });
-    for (const [plot, name, colour] of [[rate, "rate", COLOURS[0]], [lag, "lag", COLOURS[3]]]) {
+    for (const [plot, name, colour] of [
+      [rate, "rate", COLOURS[0]],
+      [lag, "lag", COLOURS[3]],
+    ]) {
       const values = samples.map((sample) => sample[name]);
       timeChart(plot, [curve(times, values, colour, { hovertemplate: "%{y}<extra></extra>" })], fromZero(values));
     }
     recallNote.textContent = `how often the next item was in the top ${status.k}`;
-    fill(problems, problemsOf(status).map((problem) => h("p.problem", { "data-tone": "wary" }, problem)));
+    fill(
+      problems,
+      problemsOf(status).map((problem) => h("p.problem", { "data-tone": "wary" }, problem)),
+    );
     fill(figures, figuresOf(status));
     fill(recall, recallOf(status));
     fill(workers, status.workers.map(workerRow));
@@ -37,8 +47,13 @@ export function health(signal) {
   }
 
   const all = panel({ content, load: async () => latest.status ?? Promise.reject(latest.error), show, rows: 8 });
-  onStatus((update) => ((latest = update), all.refresh()), signal);
-  return { node: h("div.view", intro("Health", "How the workers are keeping up, and how often they are right."), all.node) };
+  onStatus((update) => {
+    latest = update;
+    all.refresh();
+  }, signal);
+  return {
+    node: h("div.view", intro("Health", "How the workers are keeping up, and how often they are right."), all.node),
+  };
 }
 
 function problemsOf({ problems, unserved_shards: unserved, shard_count: count }) {
@@ -59,7 +74,8 @@ function figuresOf(status) {
 
 function recallOf({ recall, model: serving }) {
   const measured = Object.entries(recall).filter(([, { predictions }]) => predictions);
-  if (!measured.length) return empty("Not measured yet", "Posts are ranked before they are learned; the score starts with the first.");
+  if (!measured.length)
+    return empty("Not measured yet", "Posts are ranked before they are learned; the score starts with the first.");
   const row = ([model, { recall: share }]) => {
     const name = h("p", model, h("small", model === serving ? "serving" : "yardstick"));
     const colour = model === serving ? COLOURS[0] : COLOURS.at(-1);
@@ -74,7 +90,11 @@ function workerRow({ url, state, shards, shard_count: count, events_per_second: 
   return h(
     "div.worker",
     h("p", h("code", url), h("span.badge", { "data-tone": state === "serving" ? "good" : "wary" }, state)),
-    h("div.shards", { role: "img", "aria-label": `${shards.length} of ${count} shards` }, Array.from({ length: count }, square)),
+    h(
+      "div.shards",
+      { role: "img", "aria-label": `${shards.length} of ${count} shards` },
+      Array.from({ length: count }, square),
+    ),
     h("p.muted", facts.filter(Boolean).join(" · ")),
   );
 }

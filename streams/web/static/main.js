@@ -41,7 +41,9 @@ document.documentElement.style.colorScheme = localStorage.scheme ?? "";
 document.getElementById("scheme").addEventListener("click", switchScheme);
 onStatus((latest) => {
   const pulse = document.getElementById("pulse");
-  ({ tone: pulse.dataset.tone, brief: pulse.textContent } = verdict(latest));
+  const { tone, brief } = verdict(latest);
+  pulse.dataset.tone = tone;
+  pulse.textContent = brief;
 });
 addEventListener("hashchange", route);
 route();

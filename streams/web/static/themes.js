@@ -15,7 +15,9 @@ const NOTICEABLE = 0.02;
 export function themes(signal) {
   const [plot, legend] = [plotArea("chart", "The leading moments over time"), h("p.legend")];
   const timeline = card("What held attention", "the events that each leading moment explains", plot, legend);
-  const moments = gallery("Moments", "What the public turns to for a while, whatever their interests.", (theme) => colours.get(theme.items[0].item));
+  const moments = gallery("Moments", "What the public turns to for a while, whatever their interests.", (theme) =>
+    colours.get(theme.items[0].item),
+  );
   const interests = gallery("Interests", "What groups of users keep coming back to.", (theme) => colourOf(theme.index));
   const content = h("div.stack", timeline, moments.node, interests.node);
   let drawn, colours;
@@ -30,16 +32,23 @@ export function themes(signal) {
     };
     timeline.hidden = !leading.length;
     timeChart(plot, leading.map(trace), { hovermode: "closest" });
-    fill(legend, leading.map((theme, place) => legendEntry(colourOf(place), tag(theme.items[0].label))));
+    fill(
+      legend,
+      leading.map((theme, place) => legendEntry(colourOf(place), tag(theme.items[0].label))),
+    );
   }
 
   function show(answer) {
     const [passing, lasting] = [answer.moments, answer.interests].map(largestFirst);
     if (!passing.length && !lasting.length) {
-      return empty("No themes yet", "They are fitted in the background once events have arrived, and appear here by themselves.");
+      return empty(
+        "No themes yet",
+        "They are fitted in the background once events have arrived, and appear here by themselves.",
+      );
     }
     // Themes change only at a refit, and so many plots are slow to draw.
-    if (drawn === (drawn = JSON.stringify(answer))) return;
+    if (drawn === JSON.stringify(answer)) return;
+    drawn = JSON.stringify(answer);
     showTimeline(answer.starts, leadersInOrder(joinedByTopItem(passing)));
     moments.show(passing);
     interests.show(lasting);
@@ -73,23 +82,32 @@ function leadersInOrder(moments) {
 
 function gallery(title, about, colourFor) {
   const grid = h("div.themes");
-  const more = h("button.quiet", { onclick: () => ((limit = Infinity), show(all)) });
+  const more = h("button.quiet", { onclick: showAll });
   const node = h("section.gallery", { "aria-label": title }, h("header", h("h2", title), h("p", about)), grid, more);
   let [all, limit] = [[], AT_FIRST];
+
+  function showAll() {
+    limit = Infinity;
+    show(all);
+  }
 
   function show(list) {
     all = list;
     node.hidden = !all.length;
     more.hidden = all.length <= limit;
     more.textContent = `Show all ${all.length}`;
-    fill(grid, all.slice(0, limit).map((theme) => themeCard(theme, colourFor(theme) ?? COLOURS.at(-1))));
+    fill(
+      grid,
+      all.slice(0, limit).map((theme) => themeCard(theme, colourFor(theme) ?? COLOURS.at(-1))),
+    );
   }
   return { node, show };
 }
 
 function themeCard({ items, share, curve: values }, colour) {
   const plot = plotArea("spark", "Weight over time");
-  const row = ({ item, label, score }) => h("li", h("a", { href: itemAddress(item) }, tag(label), bar(score / items[0].score)));
+  const row = ({ item, label, score }) =>
+    h("li", h("a", { href: itemAddress(item) }, tag(label), bar(score / items[0].score)));
   const main = items.filter(({ score }) => score >= NOTICEABLE * items[0].score).slice(0, ITEMS_SHOWN);
   sparkline(plot, values, colour);
   const heading = h("header", h("h3", tag(items[0].label)), h("span", { title: "Share of events" }, percent(share, 1)));

@@ -25,13 +25,19 @@ export function authorPicker(onChange) {
     input.value = sessionStorage.user = user;
     const characters = [...name()];
     avatar.textContent = characters[0].toUpperCase();
-    avatar.style.setProperty("--hue", characters.reduce((hue, one) => (hue * 31 + one.codePointAt(0)) % 360, 0));
+    avatar.style.setProperty(
+      "--hue",
+      characters.reduce((hue, one) => (hue * 31 + one.codePointAt(0)) % 360, 0),
+    );
     onChange();
   }
 
   async function activeUsers() {
     const { users } = await api.users().catch(() => ({ users: [] }));
-    fill(known, users.map((value) => h("option", { value })));
+    fill(
+      known,
+      users.map((value) => h("option", { value })),
+    );
     return users;
   }
 

@@ -37,14 +37,23 @@ export function draftBox({ onChange, onPost }) {
 
   function showState() {
     button.disabled = posting || !(box.value.trim() || attached.size);
-    const detach = (item) => (attached.delete(item), changed(), box.focus());
-    fill(chips, [...attached].map(([item, label]) => removable(label, "Remove", () => detach(item))));
+    fill(
+      chips,
+      [...attached].map(([item, label]) => removable(label, "Remove", () => detach(item))),
+    );
+  }
+
+  function detach(item) {
+    attached.delete(item);
+    changed();
+    box.focus();
   }
 
   function onkeydown(event) {
     if (event.isComposing) return;
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) post();
-    else if (event.key === "ArrowDown" && box.selectionStart === box.value.length) node.dispatchEvent(new Event("leave"));
+    else if (event.key === "ArrowDown" && box.selectionStart === box.value.length)
+      node.dispatchEvent(new Event("leave"));
     else return;
     event.preventDefault();
   }

@@ -25,7 +25,8 @@ export function modelColumns(request) {
 
   function show(lists) {
     fill(content, lists.map(column));
-    if (!lists.some((list) => list.items.length)) return empty("No lists to compare", "They appear with the first suggestions.");
+    if (!lists.some((list) => list.items.length))
+      return empty("No lists to compare", "They appear with the first suggestions.");
   }
 
   const columns = panel({ content, load, show, rows: 3 });

@@ -39,7 +39,8 @@ export function profileCard({ author, onUnhide, onForget }) {
       );
     }
     before = user;
-    if (!user) return empty("Someone new", "They are offered what is trending. Post once, and the list becomes theirs.");
+    if (!user)
+      return empty("Someone new", "They are offered what is trending. Post once, and the list becomes theirs.");
   }
 
   const profile = panel({ content, load: () => api.user(author.name), show, rows: 6 });

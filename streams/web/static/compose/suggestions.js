@@ -29,7 +29,8 @@ export function suggestionList({ request, onUse, onDismiss }) {
     const dismiss = { onclick: () => dismissRow(entry, use), tabindex: -1, title: "Never suggest this (Delete)" };
     const node = h("li", use, h("button.dismiss.cross", { ...dismiss, "aria-label": `Dismiss ${entry.label}` }));
     function update(latest, index) {
-      if (name.dataset.label !== latest.label) fill(name, tag((name.dataset.label = latest.label)));
+      // Replacing the node under the pointer would swallow a click.
+      if (name.firstChild?.title !== latest.label) fill(name, tag(latest.label));
       entry = latest;
       node.dataset.reason = entry.reason;
       rank.textContent = index + 1;
@@ -69,9 +70,14 @@ export function suggestionList({ request, onUse, onDismiss }) {
     else if (asked.prefix) fill(note, "that complete ", tag(asked.prefix));
     else fill(note, events ? `by ${model}` : "for someone new");
     if (items.length) return;
-    if (asked.prefix) return empty("A brand-new tag", "No known tag begins so. Post it, and it is suggested from then on.");
+    if (asked.prefix)
+      return empty("A brand-new tag", "No known tag begins so. Post it, and it is suggested from then on.");
     if (events) return empty("Nothing left to suggest", "Every known tag is in the draft, hidden or filtered out.");
-    return empty("Nothing learned yet", ["Post something with a #hashtag, or stream a file with ", h("code", "terec send"), "."]);
+    return empty("Nothing learned yet", [
+      "Post something with a #hashtag, or stream a file with ",
+      h("code", "terec send"),
+      ".",
+    ]);
   }
 
   const { node, refresh, poll } = panel({ content: list, load, show, rows: 5 });

@@ -20,6 +20,7 @@ export function compose(signal) {
   const suggestions = suggestionList({ request, onUse: draft.use, onDismiss: hide });
   const models = modelColumns(request);
   const profile = profileCard({ author, onUnhide: unhide, onForget: forget });
+  const panels = [suggestions, models, profile];
   let pause;
 
   function followDraft() {
@@ -29,7 +30,7 @@ export function compose(signal) {
   }
 
   function refreshAll() {
-    return Promise.all([suggestions, models, profile].map((part) => part.refresh()));
+    return Promise.all(panels.map((part) => part.refresh()));
   }
 
   async function post() {
@@ -70,8 +71,10 @@ export function compose(signal) {
   );
   draft.node.addEventListener("leave", suggestions.focus);
   suggestions.node.addEventListener("leave", draft.focus);
-  // Nothing moves under a pointer that may be about to click.
-  every(5, signal, () => node.querySelector(".panel:hover, .panel:focus-within") || [suggestions, models, profile].forEach((part) => part.poll()));
+  every(5, signal, () => {
+    // Nothing moves under a pointer that may be about to click.
+    if (!node.querySelector(".panel:hover, .panel:focus-within")) panels.forEach((part) => part.poll());
+  });
 
   const lead = "Suggestions follow each word, and every post changes the next list.";
   const node = h("div.view", intro("Write a post", lead), h("div.compose", composer, profile.node, models.node));

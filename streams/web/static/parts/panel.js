@@ -10,7 +10,8 @@ export const empty = (title, advice) => h("div.notice", h("strong", title), h("p
  * Of overlapping loads only the last is shown, so a slow answer never replaces a newer one.
  */
 export function panel({ content, load, show, rows = 4 }) {
-  const notice = h("div", h("div.skeleton", { role: "img", "aria-label": "Loading" }, Array.from({ length: rows }, () => h("i"))));
+  const bones = Array.from({ length: rows }, () => h("i"));
+  const notice = h("div", h("div.skeleton", { role: "img", "aria-label": "Loading" }, bones));
   const node = h("div.panel", notice, content);
   let newest = 0;
   let pending = false;
@@ -44,5 +45,5 @@ export function failure(error, retry) {
 /** Call `step` every so often while the tab is visible, until the signal ends it. */
 export function every(seconds, signal, step) {
   const timer = setInterval(() => document.hidden || step(), 1000 * seconds);
-  signal?.addEventListener("abort", () => clearInterval(timer));
+  signal.addEventListener("abort", () => clearInterval(timer));
 }

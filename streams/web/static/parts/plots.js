@@ -4,8 +4,18 @@ import { h } from "./dom.js";
 
 /** Mid tones, which hold on light and on dark. The stylesheet colours the axes. */
 export const COLOURS = [
-  "#7565ff", "#ee5d9b", "#17b3a3", "#f5a524", "#3d9bf5", "#f2683c",
-  "#7fbf3a", "#b968ee", "#22b8dd", "#d9b800", "#e5566a", "#8792ad",
+  "#7565ff",
+  "#ee5d9b",
+  "#17b3a3",
+  "#f5a524",
+  "#3d9bf5",
+  "#f2683c",
+  "#7fbf3a",
+  "#b968ee",
+  "#22b8dd",
+  "#d9b800",
+  "#e5566a",
+  "#8792ad",
 ];
 export const colourOf = (index) => COLOURS[index % COLOURS.length];
 
@@ -13,7 +23,10 @@ let library;
 
 function plotly() {
   library ??= new Promise((resolve, reject) => {
-    const onerror = () => ((library = null), reject(new Error("Plotly did not load.")));
+    function onerror() {
+      library = null;
+      reject(new Error("Plotly did not load."));
+    }
     document.head.append(h("script", { src: "static/plotly.min.js", onload: () => resolve(window.Plotly), onerror }));
   });
   return library;
@@ -23,7 +36,8 @@ function plotly() {
 const resizes = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) {
     if (!target.isConnected) release(target);
-    else if (contentRect.width && target.layout.width !== target.clientWidth) window.Plotly.relayout(target, sizeOf(target));
+    else if (contentRect.width && target.layout.width !== target.clientWidth)
+      window.Plotly.relayout(target, sizeOf(target));
   }
 });
 
@@ -47,7 +61,13 @@ const asText = (text) => text.replace(/[&<>]/g, (character) => `&#${character.ch
 
 export function curve(x, y, colour, { name = "", ...more } = {}) {
   const line = { color: colour, width: 2, shape: "spline", smoothing: 0.5 };
-  const fillgradient = { type: "vertical", colorscale: [[0, `${colour}00`], [1, `${colour}55`]] };
+  const fillgradient = {
+    type: "vertical",
+    colorscale: [
+      [0, `${colour}00`],
+      [1, `${colour}55`],
+    ],
+  };
   const mode = y.length > 1 ? "lines" : "markers";
   return { x, y, name: asText(name), mode, line, fill: "tozeroy", fillgradient, cliponaxis: false, ...more };
 }

@@ -29,7 +29,10 @@ export const bar = (share) => h("div.bar", { "--share": share });
 export const figure = (name, value, note) => h("div.figure", h("dt", name), h("dd", value, note && h("small", note)));
 
 export function toast(message, { tone = "good", undo } = {}) {
-  const onclick = () => (node.remove(), undo());
+  function onclick() {
+    node.remove();
+    undo();
+  }
   const node = h("div.toast", { "data-tone": tone }, h("span", message), undo && h("button", { onclick }, "Undo"));
   document.getElementById("toasts").replaceChildren(node);
   setTimeout(() => node.remove(), 6000);
@@ -43,6 +46,9 @@ export function confirmed(question, consequence, verb) {
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => (dialog.remove(), resolve(dialog.returnValue === verb)));
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === verb);
+    });
   });
 }

@@ -16,7 +16,10 @@ export function blockedCard(onChange) {
     // The lists above it already say so when the worker does not answer.
     const { items } = await api.blocked().catch(() => ({ items: [] }));
     node.hidden = !items.length;
-    fill(chips, items.map((item) => removable(item, "Unblock", () => unblock(item).then(onChange))));
+    fill(
+      chips,
+      items.map((item) => removable(item, "Unblock", () => unblock(item).then(onChange))),
+    );
   }
 
   return { node, refresh };

@@ -29,8 +29,17 @@ export function itemCard({ subject, starts, onBlock }) {
     fill(
       facts,
       h("h2", tag(item.label), item.blocked && h("span.badge", { "data-tone": "bad" }, "Blocked")),
-      h("dl", figure("Events", compact(item.events)), figure("Users", compact(item.users)), figure("Burstiness", times(item.burstiness))),
-      h("div", h("h3", "Related"), related.length ? h("div.chips", related) : h("p.muted", "Nothing is used next to it yet.")),
+      h(
+        "dl",
+        figure("Events", compact(item.events)),
+        figure("Users", compact(item.users)),
+        figure("Burstiness", times(item.burstiness)),
+      ),
+      h(
+        "div",
+        h("h3", "Related"),
+        related.length ? h("div.chips", related) : h("p.muted", "Nothing is used next to it yet."),
+      ),
       h("button.link", { onclick, "data-key": "block" }, item.blocked ? "Unblock" : "Block for everyone"),
     );
   }
@@ -43,13 +52,27 @@ export function itemCard({ subject, starts, onBlock }) {
     const per = intervals.length > 1 ? ` per ${span(intervals[1].start - intervals[0].start)}` : "";
     fill(legend, legendEntry(EVENTS, `Events${per}`), legendEntry(USERS, "Distinct users"));
     timeChart(plot, [
-      curve(dates, intervals.map((one) => one.events), EVENTS, { name: "Events" }),
-      curve(dates, intervals.map((one) => one.users), USERS, { name: "Users", fill: "none" }),
+      curve(
+        dates,
+        intervals.map((one) => one.events),
+        EVENTS,
+        { name: "Events" },
+      ),
+      curve(
+        dates,
+        intervals.map((one) => one.users),
+        USERS,
+        { name: "Users", fill: "none" },
+      ),
     ]);
   }
 
   function show(item) {
-    if (!item) return empty(["Nobody has used ", tag(subject()), " yet"], "Check its spelling, or pick one from the lists below.");
+    if (!item)
+      return empty(
+        ["Nobody has used ", tag(subject()), " yet"],
+        "Check its spelling, or pick one from the lists below.",
+      );
     showFacts(item);
     showCurves(item.intervals);
   }

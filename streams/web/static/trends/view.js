@@ -24,8 +24,17 @@ export function trends(signal) {
     latest = answer;
     // The detail stays on its item while ranks change around it.
     chosen = subject();
-    if (!chosen) return empty("Nothing is trending yet", ["Post in Compose, or stream a file with ", h("code", "terec send"), "."]);
-    popular.show(answer.popular, `most used lately, with events in ${span(answer.interval * answer.starts.length)}`, chosen);
+    if (!chosen)
+      return empty("Nothing is trending yet", [
+        "Post in Compose, or stream a file with ",
+        h("code", "terec send"),
+        ".",
+      ]);
+    popular.show(
+      answer.popular,
+      `most used lately, with events in ${span(answer.interval * answer.starts.length)}`,
+      chosen,
+    );
     bursting.show(answer.bursting, "times their usual share", chosen);
     detail.refresh();
   }
@@ -67,14 +76,16 @@ function ranking(title, colour, measure) {
       rank.textContent = index + 1;
       value.textContent = measure(entry);
       link.ariaCurrent = item === current ? "true" : null;
-      if (drawn !== (drawn = entry.curve.join())) sparkline(plot, entry.curve, colour);
+      if (drawn !== entry.curve.join()) sparkline(plot, entry.curve, colour);
+      drawn = entry.curve.join();
     }
     return { node: h("li", link), update };
   }
 
   const showRows = keyedList(list, (entry) => entry.item, row);
   function show(entries, unit, chosen) {
-    [note.textContent, current] = [unit, chosen];
+    note.textContent = unit;
+    current = chosen;
     fill(notice, !entries.length && empty("All quiet", "Nothing stands out just now."));
     showRows(entries);
   }
