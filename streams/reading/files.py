@@ -6,10 +6,10 @@ import stat
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -93,7 +93,7 @@ class File:
     def batches(self, *, go_on: bool = False) -> Iterator[Posts]:
         """The posts in the file's own order. With `go_on`, no bad row stops them."""
         reader_for = cache(self._reader)
-        with self._path.open("rb") if self._path else nullcontext(sys.stdin.buffer) as file:
+        with self._open() as file:
             try:
                 for chunk, settings in records_in(file, self._settings):
                     now = [int(time.time() * 1000)] * len(chunk.values)
@@ -109,6 +109,10 @@ class File:
                         yield reading.posts
             except UnreadableError as error:
                 raise UserError(f"{self._place(error.line)}: {error}") from None
+
+    def _open(self) -> IO[bytes]:
+        # Nameless, or the decompressor would trust the .gz on a file that a browser has already unpacked.
+        return os.fdopen(os.open(self._path, os.O_RDONLY) if self._path else os.dup(sys.stdin.fileno()), "rb")
 
     def _reader(self, settings: ReadingSettings) -> RecordReader:
         return RecordReader(settings, options_for_all=True, require_time=self._require_time)

@@ -92,7 +92,9 @@ SAME_EVENTS = {
 @pytest.fixture
 def read(tmp_path):
     def read(content, **settings):
-        (path := tmp_path / "events").write_bytes(content if type(content) is bytes else content.encode())
+        (path := tmp_path / "misnamed.csv.gz").write_bytes(
+            content if type(content) is bytes else content.encode()
+        )
         return read_file(path, FileSettings(**settings))
 
     return read
