@@ -52,9 +52,7 @@ async def reset(cluster: ClusterSettings, data_dir: Path, shards: int | None) ->
             shards = shards or shard_count
             ensure_topics(cluster, shards)
             async with open_writer(cluster) as writer:
-                for shard in range(shards):
-                    await writer.send(topics.changelog, shard, markers.of(shard, shards).items())
-                await writer.flush()
+                await markers.write(writer, topics.changelog, shards)
                 await write_manifest(writer, topics.snapshots, FRESH_KEY, True)
     return len(markers.times)
 

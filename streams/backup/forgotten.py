@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from models.forgetting import forgotten_at, marker
+from streams.adapter.writer import Writer
 from streams.backup import archive
 from streams.backup.archive import Part, Record
 from streams.backup.reading import beginning, read_on
@@ -45,6 +46,11 @@ class Markers:
             for key, forgotten in self.times.items()
             if any(found == shard or among != shard_count for found, among in self._shards[key])
         }
+
+    async def write(self, writer: Writer, changelog: str, shard_count: int) -> None:
+        for shard in range(shard_count):
+            await writer.send(changelog, shard, self.of(shard, shard_count).items())
+        await writer.flush()
 
     def save(self, path: Path, app_id: str, shard_count: int) -> None:
         with archive.writing(path) as write:

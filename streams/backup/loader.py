@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-import msgspec
 import numpy as np
-from aiokafka import TopicPartition
+from msgspec.structs import replace
 
 from models.forgetting import user_of, with_marker
 from models.packing import pack
@@ -14,124 +14,80 @@ from streams.adapter.writer import Writer
 from streams.backup import archive
 from streams.backup.archive import Part, Record
 from streams.backup.forgotten import Markers
-from streams.backup.reading import beginning, read_on, version_of
+from streams.backup.relisting import Relisting
 from streams.cluster.topics import Topics
-from streams.state import format
-from streams.state.log import Log
+from streams.state.format import (
+    CHECKPOINT_KEY,
+    ITEMS_KEY,
+    THEMES_KEY,
+    Checkpoint,
+    ItemsManifest,
+    ThemesManifest,
+)
 from streams.state.snapshots import write_blob, write_manifest
-from streams.worker.batches import Batch, positions, source_id
+from streams.worker.batches import Batch, positions
 
 
+@dataclass
 class Loader:
-    def __init__(
-        self, topics: Topics, writer: Writer, log: Log, markers: Markers, shards: int, ids: dict[str, str]
-    ) -> None:
-        self._topics, self._writer, self._log, self._markers, self._shards = (
-            topics,
-            writer,
-            log,
-            markers,
-            shards,
-        )
-        self._source = source_id(ids[topics.shards], 0)
-        self._left_out: set[bytes] = set()
-        """Users of the backup who have been forgotten since."""
-        self._forgets: list[Post] = []
-        self._listed: set[bytes | None] = set()
-        self._version_floor = 0
-        self.lists = self.forgotten = 0
+    topics: Topics
+    writer: Writer
+    lists: Relisting
+    markers: Markers
+    source: int
+    """A source id that no input has, for the posts that we add."""
+    left_out: set[bytes] = field(default_factory=set)
+    """Users of the backup who have been forgotten since."""
 
-    async def load(self, frames: Iterator[archive.Frame]) -> None:
-        self._version_floor = await self._highest_version()
-        topic, writer = self._topics.snapshots, self._writer
+    async def load(self, frames: Iterator[archive.Frame], shards: int) -> None:
+        topic, writer = self.topics.snapshots, self.writer
         # First, so that the backup's row of a user who came back afterwards replaces the marker.
-        for shard in range(self._shards):
-            await writer.send(self._topics.changelog, shard, self._markers.of(shard, self._shards).items())
+        await self.markers.write(writer, self.topics.changelog, shards)
         for frame in frames:
             match frame:
                 case archive.Items(content, cursors):
-                    blob = await write_blob(writer, topic, format.ITEMS_KEY, content)
-                    cursors = [msgspec.structs.replace(cursor, offset=0) for cursor in cursors]
-                    await write_manifest(writer, topic, format.ITEMS_KEY, format.ItemsManifest(blob, cursors))
+                    blob = await write_blob(writer, topic, ITEMS_KEY, content)
+                    cursors = [replace(cursor, offset=0) for cursor in cursors]
+                    await write_manifest(writer, topic, ITEMS_KEY, ItemsManifest(blob, cursors))
                 case archive.Themes(content, fitted, seconds):
-                    blob = await write_blob(writer, topic, format.THEMES_KEY, content)
-                    await write_manifest(
-                        writer, topic, format.THEMES_KEY, format.ThemesManifest(blob, fitted, seconds)
+                    blob = await write_blob(writer, topic, THEMES_KEY, content)
+                    await write_manifest(writer, topic, THEMES_KEY, ThemesManifest(blob, fitted, seconds))
+                case archive.Records(shard, Part.ROWS, rows):
+                    await self._load_rows(shard, rows)
+                case archive.Records(shard, Part.LISTS, lists):
+                    kept = (
+                        (user, made) for user, made in lists if user and made and user not in self.left_out
                     )
-                case archive.Records(shard, part, records):
-                    await self._load_records(shard, part, records)
+                    await self.lists.publish(shard, kept)
+                case archive.Records(shard, Part.UPDATES, updates):
+                    await writer.send(self.topics.item_updates, shard, updates)
+                case archive.Records(shard, Part.PENDING, batches):
+                    await writer.send(self.topics.shards, shard, batches)
                 case archive.ShardEnd(shard, checkpoint):
                     await self._finish_shard(shard, checkpoint)
 
-    async def _load_records(self, shard: int, part: Part, records: list[Record]) -> None:
-        topics, send = self._topics, self._writer.send
-        match part:
-            case Part.ROWS:
-                await send(
-                    topics.changelog,
-                    shard,
-                    [self._as_of_now(key, row) for key, row in records if key and row],
-                )
-                await self._send_forgets(shard)
-            case Part.LISTS:
-                kept = [
-                    (key, self._raised(value))
-                    for key, value in records
-                    if key and value and key not in self._left_out
-                ]
-                self._listed.update(key for key, _ in kept)
-                await send(topics.recommendations, shard, kept)
-            case Part.UPDATES:
-                await send(topics.item_updates, shard, records)
-            case Part.PENDING:
-                await send(topics.shards, shard, records)
+    async def _load_rows(self, shard: int, rows: list[Record]) -> None:
+        forgets = []
+        for index, (key, row) in enumerate(rows):
+            if key and row and (forgotten := self.markers.times.get(key)) is not None:
+                rows[index] = key, with_marker(key, row, forgotten)
+                if rows[index] != (key, row) and (user := user_of(key, row)) is not None:
+                    forgets.append(Post(user, forgotten, action=Action.FORGET))
+        await self.writer.send(self.topics.changelog, shard, rows)
+        if forgets:
+            await self._forget(shard, forgets)
 
-    async def _finish_shard(self, shard: int, checkpoint: format.Checkpoint) -> None:
-        await self._withdraw_other_lists(shard)
-        checkpoint = msgspec.structs.replace(
-            checkpoint, offset=0, deletions=0, version=checkpoint.version + self._version_floor
-        )
-        await self._writer.send(self._topics.changelog, shard, [(format.CHECKPOINT_KEY, pack(checkpoint))])
-        await self._writer.flush()
-        self.lists += len(self._listed)
-        self._listed = set()
-
-    def _as_of_now(self, key: bytes, row: bytes) -> Record:
-        forgotten = self._markers.times.get(key)
-        left = row if forgotten is None else with_marker(key, row, forgotten)
-        if forgotten is not None and left != row and (user := user_of(key, row)) is not None:
-            self._left_out.add(user.encode())
-            self._forgets.append(Post(user, forgotten, action=Action.FORGET))
-        return key, left
-
-    async def _send_forgets(self, shard: int) -> None:
+    async def _forget(self, shard: int, posts: list[Post]) -> None:
         """Their rows and lists are left out. This is how the refit window loses them too."""
-        if posts := self._forgets:
-            places = positions(self.forgotten + np.arange(len(posts)))
-            source, produced = (np.full_like(places, each) for each in (self._source, time.time() * 1000))
-            batch = Batch(Posts.of(posts), source, places, produced)
-            await self._writer.send(self._topics.shards, shard, [(None, pack(batch))])
-            self.forgotten += len(posts)
-            self._forgets = []
+        places = positions(len(self.left_out) + np.arange(len(posts)))
+        source, produced = (np.full_like(places, each) for each in (self.source, time.time() * 1000))
+        batch = Batch(Posts.of(posts), source, places, produced)
+        await self.writer.send(self.topics.shards, shard, [(None, pack(batch))])
+        self.left_out.update(post.user.encode() for post in posts)
 
-    async def _withdraw_other_lists(self, shard: int) -> None:
-        topic, others = self._topics.recommendations, {}
-        async for _, records in read_on(self._log, {TopicPartition(topic, shard): 0}):
-            others.update(
-                {record.key: record.value is not None for record in records if record.key not in self._listed}
-            )
-        await self._writer.send(topic, shard, [(key, None) for key, present in others.items() if present])
-
-    async def _highest_version(self) -> int:
-        """Versions go on rising, also past those of aborted lists, which some consumers have seen."""
-        highest = 0
-        for topic in (self._topics.recommendations, self._topics.trending):
-            async for _, records in read_on(self._log, await beginning(self._log, topic)):
-                highest = max([highest, *(version_of(record.value) for record in records if record.value)])
-        return highest and highest + 2 * format.VERSIONS_PER_TRANSACTION
-
-    def _raised(self, published_list: bytes) -> bytes:
-        if not self._version_floor:
-            return published_list
-        fields = msgspec.json.decode(published_list)
-        return msgspec.json.encode(fields | {"version": fields["version"] + self._version_floor})
+    async def _finish_shard(self, shard: int, checkpoint: Checkpoint) -> None:
+        await self.lists.withdraw_others(shard)
+        version = checkpoint.version + self.lists.version_floor
+        checkpoint = replace(checkpoint, offset=0, deletions=0, version=version)
+        await self.writer.send(self.topics.changelog, shard, [(CHECKPOINT_KEY, pack(checkpoint))])
+        await self.writer.flush()

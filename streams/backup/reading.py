@@ -1,16 +1,11 @@
 """Reading our topics up to exactly where they ended when asked, while workers may be writing on."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Mapping
 
 import msgspec
 from aiokafka import TopicPartition
-from aiokafka.errors import KafkaError
 
 from streams.adapter.consumer import Record
-from streams.cluster import clients
-from streams.cluster.settings import ClusterSettings
-from streams.errors import UserError
 from streams.state.log import Log
 
 
@@ -42,16 +37,3 @@ async def beginning(log: Log, topic: str) -> dict[TopicPartition, int]:
 
 def version_of(published_list: bytes) -> int:
     return _VERSIONED.decode(published_list).version
-
-
-@contextmanager
-def explaining_errors(cluster: ClusterSettings) -> Iterator[None]:
-    """For work that uses both Kafka clients."""
-    try:
-        with clients.explaining_errors(cluster):
-            yield
-    except KafkaError as error:
-        raise UserError(
-            f"Kafka did not complete a request ({type(error).__name__}): run `terec doctor`, and then this "
-            "command again."
-        ) from error

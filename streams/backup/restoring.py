@@ -8,6 +8,7 @@ from streams.backup import archive
 from streams.backup.clearing import discard, keeping_markers, topics_in_use
 from streams.backup.forgotten import Markers
 from streams.backup.loader import Loader
+from streams.backup.relisting import Relisting
 from streams.cluster import clients
 from streams.cluster.layout import misfits
 from streams.cluster.settings import ClusterSettings
@@ -16,6 +17,7 @@ from streams.state import format
 from streams.state.layout import layout_of
 from streams.state.log import open_log
 from streams.state.snapshots import write_manifest
+from streams.worker.batches import source_id
 
 
 class Restored(NamedTuple):
@@ -33,14 +35,15 @@ async def restore(
         cluster = discard(cluster, _to_discard(cluster, shards))
         ids = ensure_topics(cluster, shards)
         async with open_log(cluster) as log, open_writer(cluster) as writer:
-            loader = Loader(topics, writer, log, markers, shards, ids)
-            await loader.load(archive.frames(path))
+            lists = await Relisting.begin(topics, writer, log)
+            loader = Loader(topics, writer, lists, markers, source_id(ids[topics.shards], 0))
+            await loader.load(archive.frames(path), shards)
             continued = await _continue_sources(cluster, writer, header)
             # Last: until there is a layout, a worker refuses the rows as incomplete.
             await write_manifest(
                 writer, topics.snapshots, format.LAYOUT_KEY, layout_of(topics, header.shape, ids)
             )
-    return Restored(loader.lists, loader.forgotten, continued)
+    return Restored(lists.published, len(loader.left_out), continued)
 
 
 def _to_discard(cluster: ClusterSettings, shards: int) -> set[str]:

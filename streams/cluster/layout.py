@@ -12,13 +12,14 @@ TOMBSTONE_SECONDS = 7 * DAY
 RECORD_BYTES = 2**20 + 12
 """Kafka's default limit on a batch, which all that we write, but for rejected records, stays under."""
 REJECTED_BYTES = 8 * 2**20
-"""The least that the rejected topic is made to accept; more if a source takes larger records."""
+"""Of a larger record, only the place is copied to the rejected topic."""
 
-_SEGMENTS = {"segment.bytes": 64 * 2**20, "segment.ms": HOUR * 1000}
+_SIZES = {"max.message.bytes": RECORD_BYTES, "segment.bytes": 64 * 2**20, "segment.ms": HOUR * 1000}
 # Compaction is what erases a forgotten user, and it only reaches segments that have been closed.
-_COMPACTED = {"cleanup.policy": "compact", "max.compaction.lag.ms": DAY * 1000, **_SEGMENTS}
+_COMPACTED = {"cleanup.policy": "compact", "max.compaction.lag.ms": DAY * 1000, **_SIZES}
 # Workers delete these records once they are in the state. Retention could delete them sooner.
-_TRIMMED = {"cleanup.policy": "delete", "retention.ms": -1, "retention.bytes": -1, **_SEGMENTS}
+_TRIMMED = {"cleanup.policy": "delete", "retention.ms": -1, "retention.bytes": -1, **_SIZES}
+_MINIMUMS = ("max.message.bytes", "delete.retention.ms")
 
 
 class TopicPlan(NamedTuple):
@@ -69,11 +70,11 @@ class Topics:
         """Every topic that workers alone write: all but the input."""
         return list(self.plans(shards=1))
 
-    def plans(self, shards: int, rejected_bytes: int = REJECTED_BYTES) -> dict[str, TopicPlan]:
+    def plans(self, shards: int) -> dict[str, TopicPlan]:
         rejected = {
             "cleanup.policy": "delete",
             "retention.ms": 7 * DAY * 1000,
-            "max.message.bytes": rejected_bytes,
+            "max.message.bytes": REJECTED_BYTES,
         }
         return {
             self.recommendations: TopicPlan(shards, _COMPACTED),
@@ -95,12 +96,8 @@ def durability(copies: int) -> dict[str, int]:
 
 def misfits(plan: TopicPlan, partitions: int, settings: Mapping[str, str]) -> list[str]:
     """How an existing topic differs from its plan in ways that would lose data or stop a worker."""
-    needed = {name: plan.settings[name] for name in ("cleanup.policy",) if name in plan.settings}
-    needed |= {name: -1 for name, value in plan.settings.items() if value == -1}
-    least = {
-        "max.message.bytes": RECORD_BYTES,
-        "delete.retention.ms": plan.settings.get("delete.retention.ms", 0),
-    }
+    needed = {name: value for name, value in plan.settings.items() if name == "cleanup.policy" or value == -1}
+    least = {name: value for name, value in plan.settings.items() if name in _MINIMUMS}
     found = [
         f"{name}={settings[name]} and needs {value}"
         for name, value in needed.items()

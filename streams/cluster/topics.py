@@ -9,24 +9,13 @@ from kafka import errors as kafka_errors
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
 
 from streams.cluster import clients
-from streams.cluster.layout import EVENTS_PARTITIONS, REJECTED_BYTES, TopicPlan, Topics, durability, misfits
+from streams.cluster.layout import EVENTS_PARTITIONS, TopicPlan, Topics, durability, misfits
 from streams.cluster.settings import ClusterSettings
 from streams.errors import UserError
 
-__all__ = [
-    "Topic",
-    "Topics",
-    "create",
-    "describe",
-    "ensure_events_topic",
-    "ensure_topics",
-    "is_empty",
-    "topic_ids",
-]
+__all__ = ["Topic", "Topics", "describe", "ensure_events_topic", "ensure_topics", "is_empty", "topic_ids"]
 
 log = logging.getLogger(__name__)
-
-_HEADER_BYTES = 64 * 2**10
 
 
 class Topic(NamedTuple):
@@ -54,14 +43,13 @@ def ensure_topics(cluster: ClusterSettings, shards: int, sources: Sequence[str] 
             raise UserError(
                 f"The --source topic {min(missing)} does not exist: check its name, or create it."
             )
-        inputs = [found[name] for name in (names.events, *sources) if name in found]
-        plans = names.plans(shards, _rejected_bytes(inputs))
+        plans = names.plans(shards)
         for name in {names.recommendations, names.trending} & set(found):
-            if _adopt(admin, name, found[name], plans[name]):
+            if _adopt(admin, cluster, name, found[name], plans[name]):
                 del found[name]
         _refuse_misfits(names, plans, found)
         plans[names.events] = TopicPlan(EVENTS_PARTITIONS, {})
-        create(admin, cluster, {name: plan for name, plan in plans.items() if name not in found})
+        _create(admin, cluster, {name: plan for name, plan in plans.items() if name not in found})
         return topic_ids(admin, [*plans, *sources])
 
 
@@ -70,7 +58,7 @@ def ensure_events_topic(cluster: ClusterSettings) -> int:
     name = Topics(cluster.app_id).events
     with clients.explaining_errors(cluster), clients.admin(cluster) as admin:
         if not describe(admin, [name]):
-            create(admin, cluster, {name: TopicPlan(EVENTS_PARTITIONS, {})})
+            _create(admin, cluster, {name: TopicPlan(EVENTS_PARTITIONS, {})})
         return describe(admin, [name])[name].partitions
 
 
@@ -118,10 +106,10 @@ def is_empty(admin: KafkaAdminClient, name: str, topic: Topic) -> bool:
     return not any(end.offset for end in admin.list_partition_offsets(latest).values())
 
 
-def create(admin: KafkaAdminClient, cluster: ClusterSettings, plans: Mapping[str, TopicPlan]) -> None:
+def _create(admin: KafkaAdminClient, cluster: ClusterSettings, plans: Mapping[str, TopicPlan]) -> None:
     if not plans:
         return
-    copies = cluster.replication_factor or min(3, len(admin.describe_cluster()["brokers"]))
+    copies = _copies(admin, cluster)
     requests = {
         name: {
             "num_partitions": plan.partitions,
@@ -142,9 +130,8 @@ def create(admin: KafkaAdminClient, cluster: ClusterSettings, plans: Mapping[str
     admin.wait_for_topics(list(plans), timeout_ms=60_000)
 
 
-def _rejected_bytes(inputs: Iterable[Topic]) -> int:
-    limits = (int(topic.settings.get("max.message.bytes", 0)) + _HEADER_BYTES for topic in inputs)
-    return min(max([REJECTED_BYTES, *limits]), 2**31 - 1)
+def _copies(admin: KafkaAdminClient, cluster: ClusterSettings) -> int:
+    return cluster.replication_factor or min(3, len(admin.describe_cluster()["brokers"]))
 
 
 def _refuse_misfits(names: Topics, plans: Mapping[str, TopicPlan], found: Mapping[str, Topic]) -> None:
@@ -158,24 +145,23 @@ def _refuse_misfits(names: Topics, plans: Mapping[str, TopicPlan], found: Mappin
     for name in sorted(plans.keys() & found.keys()):
         if faults := misfits(plans[name], found[name].partitions, found[name].settings):
             raise UserError(
-                f"The topic {name} does not fit: it has {'; '.join(faults)}, so change it, or delete it "
-                "for the worker to make anew."
+                f"The topic {name} does not fit: it has {'; '.join(faults)}, so have it changed; `terec "
+                "doctor` checks all topics at once."
             )
 
 
-def _adopt(admin: KafkaAdminClient, name: str, topic: Topic, plan: TopicPlan) -> bool:
+def _adopt(
+    admin: KafkaAdminClient, cluster: ClusterSettings, name: str, topic: Topic, plan: TopicPlan
+) -> bool:
     """Fit out an output topic that the broker made by itself, for a consumer that started before us."""
-    if (
-        topic.configured
-        or topic.partitions > plan.partitions
-        or not misfits(plan, topic.partitions, topic.settings)
-    ):
+    if topic.configured or topic.partitions > plan.partitions or topic.copies < _copies(admin, cluster):
         return False
     if not is_empty(admin, name, topic):
         return False
     if topic.partitions < plan.partitions:
         admin.create_partitions({name: plan.partitions}, raise_errors=False)
-    answer = admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, name, _as_text(plan.settings))])
+    settings = _as_text({**plan.settings, **durability(topic.copies)})
+    answer = admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, name, settings)])
     if answer["topic"][name] != "OK":
         return False
     log.warning(

@@ -17,20 +17,19 @@ def backup(file: Path, /, *, json: bool = False, cluster: ClusterSettings) -> No
     json
         Print the summary as JSON.
     """
-    import asyncio
 
     from rich.console import Console
 
     from streams.backup.archive import is_backup
-    from streams.backup.reading import explaining_errors
     from streams.backup.saving import save
+    from streams.cluster.finishing import finish
 
     if not file.parent.is_dir():
         raise UsageError(f"There is no folder {file.parent}: make it, or choose another place.")
     if file.exists() and not is_backup(file):
         raise UsageError(f"{file} exists and is not a backup: choose another name.")
-    with explaining_errors(cluster), Console(stderr=True).status("Saving"):
-        saved = asyncio.run(save(cluster, file))
+    with Console(stderr=True).status("Saving"):
+        saved = finish(save(cluster, file), cluster)
     summary = (
         f"Saved {cluster.app_id} to {file}: {saved.lists:,} users' lists, {saved.bytes / 1e6:,.1f} MB. "
         f"Records of the input that workers had yet to read: {saved.unread:,}."

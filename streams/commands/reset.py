@@ -28,11 +28,11 @@ def reset(
     data_dir
         The workers' local copies in this folder are deleted too.
     """
-    import asyncio
     import shutil
 
     from streams.backup import clearing
-    from streams.backup.reading import explaining_errors
+    from streams.cluster.clients import explaining_errors
+    from streams.cluster.finishing import finish
 
     with explaining_errors(cluster):
         in_use = clearing.topics_in_use(cluster)
@@ -43,7 +43,7 @@ def reset(
                 cluster.app_id,
             )
         clearing.require_no_workers(cluster)
-        forgotten = asyncio.run(clearing.reset(cluster, data_dir, shards))
+        forgotten = finish(clearing.reset(cluster, data_dir, shards), cluster)
     for lock in (data_dir / cluster.app_id).glob("worker-*/lock"):
         shutil.rmtree(lock.parent)
     print(f"{cluster.app_id} starts afresh. Its input is untouched. Users who stay forgotten: {forgotten:,}.")

@@ -35,13 +35,13 @@ def restore(
     json
         Print the summary as JSON.
     """
-    import asyncio
 
     from rich.console import Console
 
     from streams.backup import archive, clearing, restoring
     from streams.backup.forgotten import Markers
-    from streams.backup.reading import explaining_errors
+    from streams.cluster.clients import explaining_errors
+    from streams.cluster.finishing import finish
 
     header, markers = archive.verify(file), Markers()
     made = f"{datetime.fromtimestamp(header.made, UTC):%Y-%m-%d %H:%M} UTC"
@@ -55,7 +55,7 @@ def restore(
             )
         clearing.require_no_workers(cluster)
         with Console(stderr=True).status("Restoring"):
-            restored = asyncio.run(restoring.restore(cluster, file, header, markers, data_dir))
+            restored = finish(restoring.restore(cluster, file, header, markers, data_dir), cluster)
     flags = " ".join(f"--{name.replace('_', '-')} {value:.12g}" for name, value in header.shape.items())
     going_on = (
         f"go on in {', '.join(restored.continued)} where the backup stopped"

@@ -1,10 +1,7 @@
 """`terec watch`."""
 
-from contextlib import suppress
-from itertools import islice
-from typing import Annotated
+from contextlib import aclosing, suppress
 
-from cyclopts import Parameter
 from cyclopts.types import PositiveInt
 
 from streams.cluster.settings import ClusterSettings
@@ -16,7 +13,7 @@ def watch(
     from_start: bool = False,
     count: PositiveInt | None = None,
     json: bool = False,
-    cluster: Annotated[ClusterSettings, Parameter(name="*")],
+    cluster: ClusterSettings,
 ) -> None:
     """Follow the recommendations topic, until Ctrl-C.
 
@@ -31,8 +28,16 @@ def watch(
     json
         Print each list as it is on the topic. A removed user is shown with "items": null.
     """
-    from streams.cluster.watching import as_json, as_text, published_lists
+    from streams.cluster.finishing import finish
+    from streams.watching import as_json, as_text, published_lists
+
+    async def show() -> None:
+        shown = 0
+        async with aclosing(published_lists(cluster, user, from_start)) as records:
+            async for record in records:
+                print((as_json if json else as_text)(record), flush=True)
+                if (shown := shown + 1) == count:
+                    return
 
     with suppress(KeyboardInterrupt):
-        for key, value in islice(published_lists(cluster, user, from_start), count):
-            print((as_json if json else as_text)(key, value), flush=True)
+        finish(show(), cluster)

@@ -167,8 +167,13 @@ def test_an_install_from_a_git_url_runs_the_demo_beside_someone_elses_models_fol
         "install",
         "-c",
         ROOT / "requirements.lock",
-        f"terec[local] @ git+{ROOT.as_uri()}",
+        f"terec[local] @ git+file://localhost{ROOT}",
     )
+    # The image's test compiles from nothing. This one is spared that.
+    [installed] = (tmp_path / "venv/lib").glob("*/site-packages")
+    for compiled in (ROOT / "models").rglob("*.nb[ic]"):
+        if (folder := installed / compiled.parent.relative_to(ROOT)).is_dir():
+            shutil.copy(compiled, folder)
     for name in ("models", "streams"):
         (tmp_path / name).mkdir()
         (tmp_path / name / "__init__.py").write_text("raise SystemExit('theirs')")

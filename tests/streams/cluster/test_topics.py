@@ -38,11 +38,11 @@ def test_topics_are_made_once_with_their_settings(cluster, admin, names):
         ensure_topics(cluster, shards=3)
 
 
-def test_an_existing_input_is_taken_as_it_is_and_its_largest_record_can_be_rejected(cluster, admin, names):
-    make(admin, names.events, 1, {"max.message.bytes": "20000000"})
+def test_an_existing_input_is_taken_as_it_is(cluster, admin, names):
+    make(admin, names.events, 1)
     assert ensure_events_topic(cluster) == 1
     ensure_topics(cluster, shards=1)
-    assert int(describe(admin, [names.rejected])[names.rejected].settings["max.message.bytes"]) > 20_000_000
+    assert describe(admin, [names.events])[names.events].partitions == 1
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,7 @@ def test_an_existing_input_is_taken_as_it_is_and_its_largest_record_can_be_rejec
             "cleanup.policy=compact,delete and needs compact",
         ),
         ("changelog", 1, {"cleanup.policy": "compact"}, "delete.retention.ms=86400000 and needs at least"),
+        ("rejected", 2, {}, "max.message.bytes=1048588 and needs at least 8388608"),
         ("shards", 1, {}, "retention.ms=604800000 and needs -1"),
         ("recommendations", 3, {"cleanup.policy": "compact"}, "3 partitions and needs 1"),
     ],
