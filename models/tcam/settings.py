@@ -49,7 +49,7 @@ class TcamSettings:
     """A refit also waits for new events that amount to this share of the window."""
     fit_iterations: int = 50
     """EM iterations of a fit that starts from nothing."""
-    refit_iterations: int = 5
+    refit_iterations: int = 4
     """EM iterations of a refit, which starts from the last themes."""
     fit_threads: int = 1
     """Threads that a fit uses."""
