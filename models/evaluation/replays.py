@@ -16,10 +16,9 @@ _LONGEST_BATCH = 32
 def fresh(task: Task) -> Replay:
     """What a request over HTTP would have been answered just before each post."""
     stream, engine, numbers = task.stream, Engine(task.settings), _numbers(task.stream.names)
-    for posts in stream.slices:
+    for posts in _refitting(engine, task):
         first, rows = _rows(stream, posts)
         lists = engine.replay(rows, new=task.new, drafts=task.drafts(rows.text) if task.half_typed else None)
-        engine.refit_if_due()
         yield _numbered(lists, numbers)[stream.first_row[posts] - first]
 
 
@@ -27,7 +26,7 @@ def published(task: Task) -> Replay:
     """What a reader of the topics would have held: the user's last list, or else the trending one."""
     stream, engine, numbers = task.stream, Engine(task.settings), _numbers(task.stream.names)
     held: dict[str, np.ndarray] = {}
-    for posts in stream.slices:
+    for posts in _refitting(engine, task):
         lists = []
         for batch in _batches(stream, posts):
             users = stream.users[stream.user[batch]].tolist()
@@ -39,8 +38,18 @@ def published(task: Task) -> Replay:
             for user in made.gone:
                 held.pop(user, None)
             held.update(zip(made.user, _numbered(made, numbers), strict=True))
-        engine.refit_if_due()
         yield np.array(lists)
+
+
+def _refitting(engine: Engine, task: Task) -> Iterator[slice]:
+    """The stream's slices. As in a worker, events do not wait for a refit: it takes effect a slice later."""
+    for posts in task.stream.slices:
+        refit = engine.refit_job().run if engine.refit_due else None
+        if refit and task.refitter:
+            refit = task.refitter.submit(refit).result
+        yield posts
+        if refit:
+            engine.install_themes(refit())
 
 
 def _batches(stream: Stream, posts: slice) -> Iterator[slice]:

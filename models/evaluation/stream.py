@@ -1,6 +1,7 @@
 """A recorded stream with its users and items numbered, and what a model is asked to do with it."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from functools import cached_property
 from typing import NamedTuple
 
@@ -96,6 +97,8 @@ class Task(NamedTuple):
     """Lists hold only items that the user has not used."""
     half_typed: bool = False
     """A post is ranked from the first half of its text, and then learned whole."""
+    refitter: Executor | None = None
+    """Where TCAM is refitted while the replay goes on. The lists are the same without it."""
 
     def drafts(self, texts: np.ndarray) -> np.ndarray:
         if not self.half_typed:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from models.compiled import Record, kernel
+from models.words.profiles import MOST_POSTS, count_word
 from models.words.rows import prefetch_rows, row_of
 from models.words.tables import ONE, TAGS_PER_GRAM, TAGS_PER_ROW, Words
-from models.words.tokens import Tokens, span
+from models.words.tokens import PAIR, Tokens, span
 
 DECAY = 0.97
 """What is left of a word's counts after each use of it."""
@@ -26,7 +27,7 @@ def learn_words(words: Words, tokens: Tokens, row: int, tags: np.ndarray) -> Non
     # A wall of tags says little about any of them, and would flush every row that it touches.
     tags = tags[:_MAX_TAGS]
     for slot in tags:
-        words.tags[slot].posts += 1
+        words.tags[slot].posts = min(words.tags[slot].posts + 1, MOST_POSTS)
         _index_spelling(words.spelled, words.tags[slot])
     for token in text:
         entry = words.rows[row_of(token)]
@@ -34,6 +35,8 @@ def learn_words(words: Words, tokens: Tokens, row: int, tags: np.ndarray) -> Non
             _use(entry)
             for slot in tags:
                 _count(entry, words.tags[slot].id)
+                if not token & PAIR:
+                    count_word(words.profiles, token, words.tags[slot].id)
 
 
 @kernel

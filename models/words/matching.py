@@ -4,14 +4,15 @@ import numpy as np
 
 from models.compiled import Record, kernel
 from models.lanes import WIDTH, load, log2, store
+from models.words.profiles import MOST_WORDS, TELLING_IDF, compare_words
 from models.words.rows import prefetch_rows, row_of
 from models.words.tables import CANDIDATES, ONE, SLOT_MASK, TAGS_PER_GRAM, TAGS_PER_ROW, Draft, Words
 from models.words.tokens import OPENING, PAIR, Tokens, span
 
-RELATIVE, SCORE, LEAD, TYPICAL, SPELLED, BEST, WEIGHT = range(7)
-"""The features: the tag's score over the best one; the logarithms of its score and of that ratio; how typical
-the draft's tokens are of it; how much of it the draft spells; the best score; how much the draft says."""
-DRAFT_FEATURES = 7
+DRAFT_FEATURES = 9
+RELATIVE, SCORE, LEAD, LIKELIHOOD, OVERLAP, TYPICAL, SPELLED, BEST, WEIGHT = range(DRAFT_FEATURES)
+"""The tag's score over the best one; the logarithms of its score and of that ratio; three measures of how
+typical the draft is of it; how much of it the draft spells; the best score; how much the draft says."""
 
 PRIOR_USES = 3
 """Added to a token's uses, so that one coincidence is not a certainty."""
@@ -44,12 +45,19 @@ def describe_matches(words: Words, slots: np.ndarray, features: np.ndarray) -> N
     `features` is contiguous float32, with room for a whole number of lanes in each of DRAFT_FEATURES rows.
     """
     reading, best = words.draft.reading[0], words.draft.scores[0]
+    ids = words.draft.touched[: len(slots)]
+    # The rows of SCORE and LEAD are lent to `compare_words` before they get their own values.
+    for index in range(0, len(slots), WIDTH):
+        store(features, (SCORE, index), 0)
+        store(features, (LEAD, index), 0)
     for index, slot in enumerate(slots):
         tag = words.tags[slot]
+        ids[index], features[SCORE, index] = tag.id, tag.posts
         matched = np.float32(tag.draft == reading.number)
         features[RELATIVE, index] = matched * tag.score / best
         features[TYPICAL, index] = np.sqrt(matched * tag.shared / (tag.posts + np.float32(PRIOR_USES))) / 4
         features[SPELLED, index] = _spelled_share(words.draft.has_gram, reading.number, tag)
+    compare_words(words.profiles, reading.words[: reading.word_count], reading.idfs, ids, features[SCORE:])
     for index in range(0, len(slots), WIDTH):
         relative = load(features, (RELATIVE, index))
         store(features, (SCORE, index), log2(relative * best + 0.02) * 0.35)
@@ -66,7 +74,7 @@ def _begin(reading: Record, has_gram: np.ndarray, grams: np.ndarray) -> None:
         reading.number += 1
         for gram in range(len(has_gram)):
             has_gram[gram] = 0
-    reading.weight = reading.touched = 0
+    reading.weight = reading.touched = reading.word_count = 0
     for gram in grams:
         has_gram[gram >> 1] = reading.number & 0xFF
 
@@ -98,6 +106,9 @@ def _score_tokens(rows: np.ndarray, tags: np.ndarray, draft: Draft, text: np.nda
         if idf < LEAST_IDF:
             continue
         reading.weight += idf
+        if not token & PAIR and idf >= TELLING_IDF and reading.word_count < MOST_WORDS:
+            reading.words[reading.word_count], reading.idfs[reading.word_count] = token, idf
+            reading.word_count += 1
         score_per_count = np.float32(
             idf * (PAIR_WEIGHT if token & PAIR else 1) / (entry.uses + PRIOR_USES * ONE)
         )

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.memory import as_bytes
 from models.words.tables import Words, new_words
 
 
@@ -24,7 +25,7 @@ def save(words: Words) -> WordsSnapshot:
     for table, in_use in _tables(words):
         # Without text only the tags have been written, and reading the rest would fault its pages in.
         places = np.flatnonzero(in_use[: None if posts or table is words.tags else 0] != 0).astype(np.int32)
-        tables.append(_Used(places, _as_bytes(table).take(places, axis=0)))
+        tables.append(_Used(places, as_bytes(table).take(places, axis=0)))
     return WordsSnapshot(posts, tables)
 
 
@@ -33,7 +34,7 @@ def restore(snapshot: WordsSnapshot, item_capacity: int) -> Words:
     words = new_words(item_capacity)
     words.posts[0] = snapshot.posts
     for (table, _), used in zip(_tables(words), snapshot.tables, strict=True):
-        _as_bytes(table)[used.places] = used.content
+        as_bytes(table)[used.places] = used.content
         if table is words.tags:
             # Drafts are numbered from the start again.
             table["draft"][used.places] = 0
@@ -47,12 +48,9 @@ def _tables(words: Words) -> list[tuple[np.ndarray, np.ndarray]]:
         (words.rows, words.rows["hold"]),
         (words.tags, words.tags["id"]),
         (words.spelled, words.spelled[:, 0]),
+        (words.profiles, words.profiles),
         (embedding.word_vectors, embedding.word_energy),
         (embedding.word_energy, embedding.word_energy),
         (embedding.tag_vectors, embedding.tag_energy),
         (embedding.tag_energy, embedding.tag_energy),
     ]
-
-
-def _as_bytes(table: np.ndarray) -> np.ndarray:
-    return table.view(np.uint8).reshape(len(table), -1)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from models.compiled import kernel
+from models.memory import aligned_zeros
 from models.posts import Ragged
 from models.words.embedding import Embedding, forget_tags, new_embedding
+from models.words.profiles import CELLS, MOST_WORDS
 from models.words.tokens import tokenise
 
 ROWS = 1 << 18
@@ -50,9 +52,18 @@ TAG = np.dtype(
 """One item slot, in one cache line. Rows name a tag by its `id`: the slot, and above it a count of the slot's
 tenants, so a new tenant inherits nothing. `score` and `shared` hold for draft number `draft` only."""
 
-READING = np.dtype([("number", np.uint32), ("weight", np.float32), ("touched", np.int32)])
+READING = np.dtype(
+    [
+        ("number", np.uint32),
+        ("weight", np.float32),
+        ("touched", np.int32),
+        ("word_count", np.int32),
+        ("words", np.uint32, MOST_WORDS),
+        ("idfs", np.float32, MOST_WORDS),
+    ]
+)
 """A draft's `number`, which tells its marks from older ones without clearing them, the total `weight` of its
-known tokens, and how many tags they `touched`."""
+known tokens, how many tags they `touched`, and its first telling `words`."""
 
 
 class Draft(NamedTuple):
@@ -61,6 +72,7 @@ class Draft(NamedTuple):
     reading: np.ndarray
     has_gram: np.ndarray
     touched: np.ndarray
+    """The slots of the tags with a score; later, the ids of the tags that are being described."""
     best: np.ndarray
     """Item slots, best first."""
     scores: np.ndarray
@@ -71,6 +83,7 @@ class Words(NamedTuple):
     tags: np.ndarray
     spelled: np.ndarray
     """For each gram, the ids of the tags spelled with it that were used last."""
+    profiles: np.ndarray
     posts: np.ndarray
     """One element: how many posts with text have been learned."""
     draft: Draft
@@ -82,14 +95,15 @@ def new_words(item_capacity: int) -> Words:
     draft = Draft(
         reading=np.zeros(1, READING),
         has_gram=np.zeros(GRAMS, np.uint8),
-        touched=np.zeros(item_capacity, np.int32),
+        touched=np.zeros(item_capacity, np.uint32),
         best=np.zeros(CANDIDATES, np.int32),
         scores=np.zeros(CANDIDATES, np.float32),
     )
     return Words(
-        rows=_aligned_zeros(ROWS, ROW),
-        tags=_aligned_zeros(item_capacity, TAG),
+        rows=aligned_zeros(ROWS, ROW),
+        tags=aligned_zeros(item_capacity, TAG),
         spelled=np.zeros((GRAMS, TAGS_PER_GRAM), np.uint32),
+        profiles=np.zeros(CELLS, np.uint32),
         posts=np.zeros(1),
         draft=draft,
         embedding=new_embedding(item_capacity),
@@ -114,10 +128,3 @@ def _name_items(tags: np.ndarray, slots: np.ndarray, grams: Ragged) -> None:
         tag.gram_count = min(grams.starts[index + 1] - grams.starts[index], GRAMS_PER_TAG)
         for place in range(tag.gram_count):
             tag.grams[place] = grams.values[grams.starts[index] + place] >> 1
-
-
-def _aligned_zeros(count: int, record: np.dtype) -> np.ndarray:
-    """Records that start on cache lines. Pages that are never written take no memory."""
-    memory = np.zeros((count + 1) * record.itemsize, np.uint8)
-    start = -memory.ctypes.data % record.itemsize
-    return memory[start : start + count * record.itemsize].view(record)

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
@@ -37,20 +38,27 @@ def evaluate_stream(
     except ValueError as error:
         raise UserError(str(error)) from None
 
+    def lists_of(part: Stream, run: Run) -> Replay:
+        # A run is timed by its own thread, which then has to do the refits too.
+        background = None if evaluation.timed else refitter
+        task = Task(part, run.settings, evaluation.new, run.lists == "half-typed", background)
+        return replay(run.model, task, published=run.lists == "published")
+
     def work(run: Run, advance: Advance) -> _Replayed:
         if evaluation.timed:
             # Kernels are compiled or loaded on first use, which is not the model's time.
             first_use = stream.first_row[stream.event_post[0]]
-            deque(_replay(Stream(stream.rows.take(slice(first_use + _WARM_UP_ROWS))), run, evaluation), 0)
+            deque(lists_of(Stream(stream.rows.take(slice(first_use + _WARM_UP_ROWS))), run), 0)
         started, places = time.thread_time(), []
-        for posts, made in zip(stream.slices, _replay(stream, run, evaluation), strict=True):
+        for posts, made in zip(stream.slices, lists_of(stream, run), strict=True):
             places.append(stream.places_in(made, posts))
             if lists and run is runs[0]:
                 lists.write(_lines(stream, posts, made))
             advance(len(made) / len(stream))
         return _Replayed(np.concatenate(places), time.thread_time() - started)
 
-    replayed = run_all(runs, work)
+    with ThreadPoolExecutor(len(runs)) as refitter:
+        replayed = run_all(runs, work)
     results = [
         StreamResult(
             model=run.model,
@@ -76,11 +84,6 @@ def evaluate_stream(
         results=results,
         lead=_lead(hits, scoring),
     )
-
-
-def _replay(stream: Stream, run: Run, evaluation: EvaluationSettings) -> Replay:
-    task = Task(stream, run.settings, evaluation.new, half_typed=run.lists == "half-typed")
-    return replay(run.model, task, published=run.lists == "published")
 
 
 def _lines(stream: Stream, posts: slice, lists: np.ndarray) -> bytes:

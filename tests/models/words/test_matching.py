@@ -94,6 +94,24 @@ def test_features_describe_this_draft_only(words):
         assert (features[SPELLED, 2] > 0.9) if first else (features[SPELLED, 2] == 0)
 
 
+def test_likelihood_and_overlap_follow_from_how_often_a_tag_has_had_each_word(words):
+    texts = {"baking": ["oven flour", "oven", "eggs"], "rust": ["oven", "cargo"], "aca": []}
+    for tag, text in ((tag, text) for tag in texts for text in texts[tag]):
+        learn(words, text, tag)
+    suggested(words, "oven flour")
+    features = np.zeros((DRAFT_FEATURES, 16), np.float32)
+    describe_matches(words, SLOTS[[TAGS.index(tag) for tag in texts]], features)
+    counts, posts, usual = (
+        np.array([[2, 1], [1, 0], [0, 0]]),
+        np.array([[3], [2], [0]]),
+        np.array([3, 1]) / 105,
+    )
+    likelihood = np.log((counts + 100 * usual) / (posts + 100) / usual).sum(axis=1) / 6
+    overlap = (-np.log(usual) * np.sqrt(counts / (posts + 1))).sum(axis=1) / 6
+    assert features[matching.LIKELIHOOD, :3] == pytest.approx(likelihood, abs=0.001)
+    assert features[matching.OVERLAP, :3] == pytest.approx(overlap, abs=0.001)
+
+
 def test_a_slot_that_is_reused_inherits_nothing(words):
     learn(words, "flour", "baking")
     for _ in range(3):
