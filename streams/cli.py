@@ -6,7 +6,7 @@ import sys
 
 from streams.command_line.catalogue import COMMANDS, did_you_mean, load, overview
 from streams.errors import UsageError, UserError
-from streams.logs import printable
+from streams.logs import report_failure
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
     except (UserError, OSError) as error:
-        print(f"terec: {printable(_sentence(error))}", file=sys.stderr)
+        report_failure(_sentence(error))
         status = 2 if isinstance(error, UsageError) else 1
     sys.exit(status)
 

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -31,6 +32,14 @@ def configure(settings: LogSettings) -> None:
         # They log every retry as an error. What matters reaches us as an exception, and we say it once.
         level = logging.INFO if settings.log_level == "debug" else logging.CRITICAL + 1
         logging.getLogger(library).setLevel(level)
+
+
+def report_failure(sentence: str) -> None:
+    """A command's last line. Where logs are collected as JSON, it is the one that must not be dropped."""
+    if any(isinstance(handler.formatter, _JsonFormatter) for handler in logging.getLogger().handlers):
+        logging.getLogger(__name__).error("%s", sentence)
+    else:
+        print(f"terec: {printable(sentence)}", file=sys.stderr)
 
 
 def printable(text: str) -> str:

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import shutil
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -98,10 +100,12 @@ def _require_running(broker: Broker, worker: Child) -> None:
 
 
 def _welcome(url: str, port: int | None, kafka_port: int) -> str:
+    # After `make demo`, the command is in a virtual environment that has not been activated.
+    terec = "terec" if shutil.which("terec") else os.path.relpath(Path(sys.executable).with_name("terec"))
     at_kafka = "" if kafka_port == _KAFKA_PORT else f" --broker {LOOPBACK}:{kafka_port}"
     at_worker = "" if port == FIRST_PORT else f" --port {port}"
     return (
         f"\nThe page is at {url}\n\n"
-        f"In another terminal, try `terec watch{at_kafka}` or `terec status{at_worker}`.\n"
+        f"In another terminal, try `{terec} watch{at_kafka}` or `{terec} status{at_worker}`.\n"
         "Ctrl-C stops everything.\n"
     )

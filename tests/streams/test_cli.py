@@ -44,6 +44,19 @@ def test_a_mistake_is_one_line_on_stderr(arguments, status, sentence):
     assert sentence in result.stderr
 
 
+def test_the_last_words_are_json_where_the_logs_are(tmp_path):
+    result = terec(
+        "restore",
+        tmp_path / "none",
+        "--log-format",
+        "json",
+        "--broker",
+        f"127.0.0.1:{free_port()}",
+        check=False,
+    )
+    assert "No such file" in json.loads(result.stderr)["message"]
+
+
 def test_a_closed_pipe_ends_a_command_quietly():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*TEREC, "doctor", "--setup"], env=environment(), **pipes) as process:

@@ -105,9 +105,8 @@ def test_the_doctor_names_exactly_the_missing_rights_and_its_acls_supply_them(se
     assert topics.changelog in ensure_topics(cluster, shards=1)
 
 
-@pytest.mark.parametrize(
-    "way", [way if way == "SCRAM-SHA-512" else pytest.param(way, marks=pytest.mark.long) for way in WAYS]
-)
+@pytest.mark.long
+@pytest.mark.parametrize("way", ["tls", "mutual", "PLAIN", "SCRAM-SHA-512", "SCRAM-SHA-256-clear"])
 def test_a_worker_and_every_command_need_only_the_listed_rights_and_show_no_secret(
     secured, start_worker, tmp_path, way
 ):
