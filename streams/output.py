@@ -1,6 +1,7 @@
 """Writing a file so that a command that fails or is interrupted leaves the former one as it was."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from None
     try:
         with partial.open("wb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
             yield file
         partial.replace(target)
     finally:

@@ -1,6 +1,5 @@
 """The steps of `terec evaluate`."""
 
-import logging
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -23,8 +22,6 @@ from streams.evaluation.tables import print_results
 from streams.output import replacing
 from streams.reading.files import read_file
 from streams.reading.settings import FileSettings
-
-log = logging.getLogger(__name__)
 
 
 class Outputs(NamedTuple):
@@ -79,11 +76,9 @@ def _evaluate(
     file: str, posts: Posts, planned: Plan, evaluation: EvaluationSettings, lists: BinaryIO | None
 ) -> AnyEvaluation:
     stream = Stream(posts)
-    runs = planned.runs_for(stream.has_text)
+    runs = planned.runs_for(stream)
     if not runs:
         raise UserError(f"{file} has no text for the words model to read: choose another --model.")
-    for model in planned.left_out:
-        log.warning("%s is left out, as it needs the implicit library: pip install 'terec[baselines]'", model)
     facts = {
         "file": Path(file).name.encode(errors="replace").decode(),
         "events": len(stream.items.values),

@@ -1,5 +1,6 @@
 """From the command's options to the runs that it makes."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
@@ -8,11 +9,14 @@ from typing import Any, Literal, NamedTuple
 from models.durations import parse_duration
 from models.evaluation.contestants import BASELINES, READERS, STREAM_MODELS
 from models.evaluation.holdout import HOLDOUT_MODELS
+from models.evaluation.stream import Stream
 from models.settings import EngineSettings
 from streams.command_line.catalogue import did_you_mean
 from streams.command_line.options import fields_of
 from streams.errors import UsageError, UserError
 from streams.evaluation.settings import EvaluatedSettings, EvaluationSettings
+
+log = logging.getLogger(__name__)
 
 Kind = Literal["fresh", "published", "half-typed"]
 
@@ -22,6 +26,7 @@ _QUICK = {
     "holdout": ("itcam", "ttcam", "w-itcam", "w-ttcam", "ut", "tt", "bprmf", "popular"),
 }
 _NEED_IMPLICIT = ("wrmf", "bprmf")
+_SHORT_FILE_POSTS = 50_000
 
 
 class Run(NamedTuple):
@@ -34,30 +39,50 @@ class Run(NamedTuple):
 
 class Plan(NamedTuple):
     runs: list[Run]
-    """Some are for files with text only."""
-    left_out: list[str]
-    """Models that would have run if `implicit` were installed."""
+    extras: list[Run]
+    """Made as well if the file is short enough for them to take only seconds."""
 
-    def runs_for(self, has_text: bool) -> list[Run]:
-        return [run for run in self.runs if has_text or (run.model != "words" and run.lists != "half-typed")]
+    def runs_for(self, stream: Stream) -> list[Run]:
+        extras = self.extras if len(stream) <= _SHORT_FILE_POSTS else []
+        if self.extras and not extras:
+            log.info(
+                "The file is long, so only the quickest models run; --model all and --published add more"
+            )
+        runs = [*self.runs, *extras]
+        if extras:
+            runs.sort(key=lambda run: STREAM_MODELS.index(run.model))
+        return [
+            run for run in runs if stream.has_text or (run.model != "words" and run.lists != "half-typed")
+        ]
 
 
 def plan(asked: Sequence[str], evaluation: EvaluationSettings, settings: EngineSettings) -> Plan:
-    models = _models(asked, evaluation)
-    left_out = [model for model in models if model in _NEED_IMPLICIT and not find_spec("implicit")]
-    if named := [model for model in left_out if model in asked]:
-        raise UserError(f"{named[0]} comes from the implicit library: pip install 'terec[baselines]'.")
+    models = [model for model in _models(asked, evaluation) if _is_installed(model, required=model in asked)]
     if evaluation.published and all(model in BASELINES for model in models):
         raise UsageError("Baselines publish no lists: add --model blend, or leave out --published.")
     points = _sweep(evaluation.sweep, settings) if evaluation.sweep else {None: settings}
     runs = [
         Run(model, varied, setting, kind)
         for model in models
-        if model not in left_out
         for kind in _kinds(model, evaluation)
         for setting, varied in points.items()
     ]
-    return Plan(runs, left_out)
+    if asked or evaluation.sweep or evaluation.protocol != "stream":
+        return Plan(runs, [])
+    extras = [Run("terec", settings), Run("ttcam", settings)]
+    if not evaluation.new and not evaluation.published:
+        extras.append(Run("blend", settings, lists="published"))
+    return Plan(runs, extras)
+
+
+def _is_installed(model: str, required: bool) -> bool:
+    if model not in _NEED_IMPLICIT or find_spec("implicit"):
+        return True
+    advice = f"{model} comes from the implicit library: pip install 'terec[baselines]'."
+    if required:
+        raise UserError(advice)
+    log.warning("Left out, because %s", advice)
+    return False
 
 
 def _models(asked: Sequence[str], evaluation: EvaluationSettings) -> list[str]:

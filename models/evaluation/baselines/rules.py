@@ -12,14 +12,15 @@ from models.compiled import kernel
 from models.durations import DAY, HOUR, MINUTE
 from models.evaluation.baselines.fairness import Barred, barred_items, best_so_far, copy_allowed, filled
 from models.evaluation.stream import NO_ITEM, Replay, Task
-from models.posts import Ragged
+from models.posts import Ragged, starts_of
 
 HALF_LIVES = (DAY, 15 * MINUTE, HOUR, 4 * HOUR, 7 * DAY, 30 * DAY, 365 * DAY)
 
 
 class _Rankings(NamedTuple):
-    """A row for each group of posts, best first."""
+    """A run for each group of posts, best first."""
 
+    starts: np.ndarray
     item: np.ndarray
     score: np.ndarray
 
@@ -50,8 +51,8 @@ def _personal(task: Task, scores: np.ndarray) -> Replay:
 
 def _ranked(task: Task, barred: Barred, group: np.ndarray, scores: np.ndarray, depth: int) -> Replay:
     """`group` says which ranking each post uses, and `scores` what each event raises its item to."""
-    shape = group.max() + 1, min(depth, len(task.stream.names))
-    rankings = _Rankings(np.full(shape, NO_ITEM, np.int32), np.full(shape, -np.inf))
+    starts = starts_of(np.minimum(np.bincount(group, task.stream.items.lengths), depth).astype(np.int64))
+    rankings = _Rankings(starts, np.full(starts[-1], NO_ITEM, np.int32), np.full(starts[-1], -np.inf))
     for posts in task.stream.slices:
         lists = task.empty_lists(posts)
         _rank_then_learn(rankings, barred, group, task.stream.items, scores, posts.start, lists)
@@ -82,10 +83,11 @@ def _rank_then_learn(
     lists: np.ndarray,
 ) -> None:
     for post in range(first_post, first_post + len(lists)):
-        ranking = rankings.item[group[post]]
+        run = slice(rankings.starts[group[post]], rankings.starts[group[post] + 1])
+        ranking = rankings.item[run]
         copy_allowed(ranking, barred, post, lists[post - first_post])
         for event in range(items.starts[post], items.starts[post + 1]):
-            _raise(ranking, rankings.score[group[post]], items.values[event], scores[event])
+            _raise(ranking, rankings.score[run], items.values[event], scores[event])
 
 
 @kernel

@@ -12,9 +12,10 @@ def test_figures_are_what_the_written_lists_give(evaluate, file, posts, tmp_path
     assert [(one["user"], one["time"]) for one in lists] == [(post["user"], post["time"]) for post in posts]
     hits = [item in one["items"] for post, one in zip(posts, lists, strict=True) for item in post["items"]]
     scored = hits[len(hits) // 5 :]
-    blend, half_typed, *baselines = found["results"]
+    blend, half_typed, published, factors, themes, *baselines = found["results"]
     assert (found["scored"], blend["recall"]) == (len(scored), sum(scored) / len(scored))
-    assert (half_typed["model"], half_typed["lists"]) == ("blend", "half-typed")
+    assert (half_typed["lists"], published["lists"]) == ("half-typed", "published")
+    assert (factors["model"], themes["model"]) == ("terec", "ttcam")
     assert half_typed["recall"] < blend["recall"]
     assert found["lead"]["difference"] == pytest.approx(
         blend["recall"] - max(one["recall"] for one in baselines)
@@ -76,6 +77,25 @@ def test_a_mistake_is_explained_and_leaves_a_former_report_alone(evaluate, file,
     with pytest.raises(UserError, match=advice):
         evaluate(file, "--report", tmp_path / "report", *options.split())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["former"]
+
+
+def test_a_file_of_actions_alone_has_nothing_to_score(evaluate, tmp_path):
+    (tmp_path / "hide.jsonl").write_text(
+        '{"user": "ann", "item": "tea", "action": "hide", "time": 1700000000}'
+    )
+    with pytest.raises(UserError, match="no event to score"):
+        evaluate(tmp_path / "hide.jsonl")
+
+
+def test_hidden_and_blocked_items_leave_the_engines_lists(evaluate, tmp_path):
+    events = [{"user": "ann", "items": ["tea", "rust", "spam"]}] * 3
+    events += [{"user": "ann", "item": "rust", "action": "hide"}, {"item": "spam", "action": "block"}]
+    events += [{"user": "ann", "item": "tea"}]
+    lines = [json.dumps({**event, "time": 1700000000 + 60 * turn}) for turn, event in enumerate(events)]
+    (tmp_path / "events.jsonl").write_text("\n".join(lines))
+    evaluate(tmp_path / "events.jsonl", "--lists", tmp_path / "lists")
+    lists = [json.loads(line)["items"] for line in (tmp_path / "lists").read_text().splitlines()]
+    assert [len(items) for items in lists] == [0, 3, 3, 1]
 
 
 def test_the_input_is_never_overwritten(evaluate, file):
