@@ -3,8 +3,8 @@
 import numpy as np
 
 from models.compiled import kernel
-from models.evaluation.baselines.fairness import Barred, barred_items, best_so_far, filled
-from models.evaluation.baselines.rules import popular
+from models.evaluation.baselines.fairness import Barred, barred_items
+from models.evaluation.baselines.rules import at_its_best
 from models.evaluation.stream import Histories, Replay, Task
 from models.lanes import WIDTH, exp2, load, log2, store
 from models.tcam.threshold import offer
@@ -17,7 +17,7 @@ RECALLED = 64 * WIDTH
 def base_level(task: Task) -> Replay:
     histories, barred = task.stream.histories(np.ones_like(task.stream.is_repeat)), barred_items(task)
     replays = [_with_decay(task, histories, barred, decay) for decay in DECAYS]
-    return filled(best_so_far(task, replays), popular(task))
+    return at_its_best(task, replays)
 
 
 def _with_decay(task: Task, histories: Histories, barred: Barred, decay: float) -> Replay:

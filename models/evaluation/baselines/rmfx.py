@@ -10,8 +10,7 @@ import numpy as np
 
 from models.compiled import kernel
 from models.evaluation.baselines.factors import Factors, initial_factors, periodically
-from models.evaluation.baselines.fairness import best_so_far, filled
-from models.evaluation.baselines.rules import popular
+from models.evaluation.baselines.rules import at_its_best
 from models.evaluation.stream import Replay, Task
 from models.keys import below, chance, draw
 
@@ -35,7 +34,7 @@ class _Sample(NamedTuple):
 
 
 def rmfx(task: Task) -> Replay:
-    return filled(best_so_far(task, [_with_capacity(task, size) for size in CAPACITIES]), popular(task))
+    return at_its_best(task, [_with_capacity(task, size) for size in CAPACITIES])
 
 
 def _with_capacity(task: Task, capacity: int) -> Replay:

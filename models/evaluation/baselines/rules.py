@@ -4,6 +4,8 @@ In each, an event only ever raises the score of its own item. So the scores are 
 at once, and the replay keeps a short ranking up to date.
 """
 
+from collections.abc import Sequence
+from itertools import tee
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +36,12 @@ def popular(task: Task) -> Replay:
     return best_so_far(task, [_ranked(task, barred, everybody, count, barred.depth) for count in counts])
 
 
+def at_its_best(task: Task, settings: Sequence[Replay]) -> Replay:
+    """A model's lists under each of its settings, filled up with popular items and then chosen between."""
+    replays = list(map(filled, settings, tee(popular(task), len(settings))))
+    return best_so_far(task, replays) if len(replays) > 1 else replays[0]
+
+
 def most_recent(task: Task) -> Replay:
     return _personal(task, np.arange(len(task.stream.event_post), dtype=np.float64))
 
@@ -46,7 +54,7 @@ def most_frequent(task: Task) -> Replay:
 
 
 def _personal(task: Task, scores: np.ndarray) -> Replay:
-    return filled(_ranked(task, barred_items(task), task.stream.user, scores, task.settings.k), popular(task))
+    return at_its_best(task, [_ranked(task, barred_items(task), task.stream.user, scores, task.settings.k)])
 
 
 def _ranked(task: Task, barred: Barred, group: np.ndarray, scores: np.ndarray, depth: int) -> Replay:

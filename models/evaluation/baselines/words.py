@@ -3,8 +3,8 @@
 import numpy as np
 
 from models.compiled import kernel
-from models.evaluation.baselines.fairness import Barred, barred_items, copy_allowed, filled
-from models.evaluation.baselines.rules import popular
+from models.evaluation.baselines.fairness import Barred, barred_items, copy_allowed
+from models.evaluation.baselines.rules import at_its_best
 from models.evaluation.stream import Replay, Task
 from models.posts import Ragged
 from models.words.learning import learn_words
@@ -14,7 +14,7 @@ from models.words.tokens import Tokens, span, tokenise
 
 
 def words_alone(task: Task) -> Replay:
-    return filled(_matches(task), popular(task))
+    return at_its_best(task, [_matches(task)])
 
 
 def _matches(task: Task) -> Replay:

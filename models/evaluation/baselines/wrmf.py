@@ -3,8 +3,7 @@
 import numpy as np
 
 from models.evaluation.baselines.factors import Factors, initial_factors, periodically
-from models.evaluation.baselines.fairness import best_so_far, filled
-from models.evaluation.baselines.rules import popular
+from models.evaluation.baselines.rules import at_its_best
 from models.evaluation.stream import Replay, Task
 
 DIMENSIONS = 32
@@ -17,7 +16,7 @@ SETTINGS = ((0.1, 10.0), (0.03, 5.0), (0.1, 30.0), (1.0, 30.0))
 
 
 def wrmf(task: Task) -> Replay:
-    return filled(best_so_far(task, [_refitted(task, *setting) for setting in SETTINGS]), popular(task))
+    return at_its_best(task, [_refitted(task, *setting) for setting in SETTINGS])
 
 
 def _refitted(task: Task, window: float, regularisation: float) -> Replay:

@@ -1,6 +1,9 @@
 import pytest
 
+from tests.running import needs
 from tests.streams.evaluation.conftest import HOSTILE
+
+pytestmark = needs("chromium")
 
 
 @pytest.mark.parametrize(
