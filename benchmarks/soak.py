@@ -35,7 +35,8 @@ def main(users: int) -> None:
             disk = sum(path.stat().st_size for path in worker.data_dir.rglob("*.sst")) / 2**20
             print(
                 f"{first + STEP:,} users: {run.megabytes:.0f} MB resident, "
-                f"{process.memory_info().rss >> 20} without the refit; {disk:.0f} MB on disk, {run.events_per_second:,.0f} events/s",
+                f"{process.memory_info().rss >> 20} without the refit; "
+                f"{disk:.0f} MB on disk, {run.events_per_second:,.0f} events/s",
                 flush=True,
             )
         produce(cluster, newcomers(users, STEP), transactional=True)
