@@ -26,7 +26,7 @@ def run_all(runs: Sequence[Run], work: Callable[[Run, Advance], Outcome]) -> lis
         overall = bar.add_task("Evaluating", total=len(runs))
 
         def watched(run: Run) -> Outcome:
-            task = bar.add_task(f"  {run.model}", total=1)
+            task = bar.add_task(f"  {run.model} {run.lists.removeprefix('fresh')}", total=1)
 
             def advance(share: float) -> None:
                 if ended.is_set():

@@ -83,6 +83,7 @@ function drawCost() {
     x: [run.seconds],
     y: [run.score],
     mode: "markers",
+    cliponaxis: false,
     marker: { color: run.colour, size: 13, symbol: run.dash ? "circle-open" : "circle" },
     hovertemplate: `${run.name}: %{y:.4f} in %{x:.2f} s<extra></extra>`,
   }));
@@ -91,7 +92,7 @@ function drawCost() {
 
 function drawMixing() {
   const x = usersByMixing.map((_, bin) => (bin + 0.5) / usersByMixing.length);
-  const marker = { color: x.map((mixing) => `hsl(${Math.round(334 - 88 * mixing)}, 88%, 67%)`), cornerradius: 3 };
+  const marker = { color: x.map((mixing) => `hsl(${Math.round(334 - 88 * mixing)}, 68%, 63%)`), cornerradius: 3 };
   const trace = { type: "bar", x, y: usersByMixing, marker, hovertemplate: "%{y:,} users near λ = %{x:.2f}<extra></extra>" };
   const title = { text: "← what everyone is talking about · their own interests →" };
   draw(byId("mixing"), [trace], { xaxis: { range: [0, 1], title }, bargap: 0.12 });
