@@ -7,7 +7,7 @@ LOCAL := $(VENV)/installed-local
 DEV := $(VENV)/installed-dev
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
-.PHONY: help accuracy demo install test test-long check settings lock fuzz
+.PHONY: help accuracy demo install test test-long check settings lock fuzz papers
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -60,3 +60,6 @@ fuzz: $(DEV) ## Fuzz the readers of records and files for five minutes; ARGS are
 
 accuracy: $(DEV) ## Measure the tables of docs/accuracy.md again; DATA is the folder of streams
 	$(BIN)/python -m benchmarks.accuracy $(DATA) $(ARGS)
+
+papers: $(DEV) ## Print the figures of docs/papers.md again; DATA is the folder of streams
+	$(BIN)/python -m benchmarks.tcam_claims $(DATA) $(ARGS)

@@ -1,6 +1,6 @@
 """TCAM's speed beside its peers: EM against implicit's BPR, and exact top 10 against a numpy scan.
 
-    python benchmarks/tcam.py [FILE...]
+    python -m benchmarks.tcam [FILE...]
 
 Each FILE is a stream of events. A generated one with 69,908 items is always measured too.
 """

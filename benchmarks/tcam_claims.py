@@ -1,6 +1,6 @@
 """The studies behind docs/papers.md.
 
-    python benchmarks/tcam_claims.py FOLDER [STUDY...]
+    python -m benchmarks.tcam_claims FOLDER [STUDY...]
 
 FOLDER holds the streams as NAME.csv.gz. The studies are those of `STUDIES`; all of them take ten minutes.
 """

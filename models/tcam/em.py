@@ -34,9 +34,8 @@ class Topics:
         self.side = Side(zero_rows(items, width), zero_rows(width), zero_rows(rows, width), zero_rows(rows))
         self.item_counts = self.side.item_counts[:, :count]
         self.totals = self.side.totals[:count]
-        self._prior = np.where(np.arange(width) < count, settings.mixture_prior / max(count, 1), 0).astype(
-            "f4"
-        )
+        self._prior = zero_rows(width)
+        self._prior[:count] = settings.mixture_prior / max(count, 1)
         self._for_mixtures = zero_rows(threads, rows, width)
         self.gathered = [Gathered(part, zero_rows(width), zero_rows(width)) for part in self._for_mixtures]
 
