@@ -121,7 +121,7 @@ def _event(tweet: Tweet, content: Content) -> Event:
         raise UnusableError(Reason.MISSING_FIELD, detail, "user")
     tags = [hashtag.tag for hashtag in content.entities.hashtags or ()] if content.entities else None
     # An edit comes as a tweet of its own. Under its first version's id, it counts once.
-    first_id, *_ = tweet.edit_history_tweet_ids or [tweet.id]
+    first_id = tweet.edit_history_tweet_ids[0] if tweet.edit_history_tweet_ids else tweet.id
     return Event(user, tweet.created_at, tags, unescaped(content.text or ""), first_id)
 
 
