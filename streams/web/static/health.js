@@ -65,7 +65,7 @@ function figuresOf(status) {
   const rejected = Object.values(status.rejected).reduce((sum, count) => sum + count, 0);
   return [
     figure("Events learned", compact(status.events), `${compact(status.events_per_second)} per second`),
-    figure("Lag", compact(status.lag), status.stream_time ? `up to ${moment(status.stream_time)}` : "no events yet"),
+    figure("Lag", compact(status.lag), status.stream_time ? `at ${moment(status.stream_time)}` : "no events yet"),
     figure("Last checkpoint", ago(status.last_checkpoint), plural(status.shard_count, "shard")),
     figure("Last refit", ago(status.last_refit), plural(status.refits, "refit")),
     figure("Rejected", compact(rejected), `${compact(status.skipped)} skipped`),

@@ -8,21 +8,29 @@ import { colourOf } from "../parts/plots.js";
 import { bar, card, itemLink, removable, tag } from "../parts/widgets.js";
 
 const MOST_INTERESTS = 3;
-const MOST_HISTORY = 18;
+const HISTORY_AT_FIRST = 9;
 
 export function profileCard({ author, onUnhide, onForget }) {
   const content = h("div.profile");
   const count = h("span");
+  let limit = HISTORY_AT_FIRST;
   let before;
+
+  function showWholeHistory() {
+    limit = Infinity;
+    show(before);
+  }
 
   function history(user) {
     const counts = new Map(before?.user === user.user ? before.history.map((one) => [one.item, one.count]) : []);
-    const chips = user.history.slice(0, MOST_HISTORY).map((used) => {
+    const chips = user.history.slice(0, limit).map((used) => {
       const chip = itemLink(used, used.count > 1 && h("small", `×${used.count}`));
       chip.classList.toggle("changed", before?.user === user.user && counts.get(used.item) !== used.count);
       return chip;
     });
-    return part("History", "newest first", h("div.chips.history", chips));
+    const rest = user.history.length - chips.length;
+    const more = rest > 0 && h("button.chip.muted", { onclick: showWholeHistory, "data-key": "more" }, `${rest} more`);
+    return part("History", "newest first", h("div.chips.history", chips, more));
   }
 
   function show(user) {

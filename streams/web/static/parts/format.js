@@ -10,7 +10,8 @@ export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%
 export const times = (ratio) => `${ratio.toFixed(ratio < 10 ? 1 : 0)}×`;
 export const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const dateOf = (seconds) => new Date(1000 * seconds);
-export const moment = (seconds) => dateOf(seconds).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+export const moment = (seconds) =>
+  dateOf(seconds).toLocaleString("en", { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 
 export function ago(seconds) {
   if (seconds === null) return "not yet";

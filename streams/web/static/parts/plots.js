@@ -80,7 +80,7 @@ export function sparkline(node, values, colour) {
 }
 
 export function timeChart(node, traces, { yaxis, hovermode = "x unified" } = {}) {
-  const spike = { spikethickness: 1, spikedash: "solid", spikecolor: COLOURS.at(-1) };
+  const spike = { spikethickness: 1, spikedash: "solid" };
   const axis = { fixedrange: true, ticklabelstandoff: 6 };
   return draw(node, traces, {
     font: { family: getComputedStyle(node).fontFamily, size: 11 },

@@ -44,7 +44,10 @@ export function itemCard({ subject, starts, onBlock }) {
     );
   }
 
-  function showCurves(used) {
+  function showCurves(all) {
+    // A post made now, while the past is being replayed, would stretch the axis far beyond the stream.
+    const untilNow = all.filter((one) => one.start <= starts().at(-1));
+    const used = untilNow.some((one) => one.events) ? untilNow : all;
     // A burst shows as one only against the quiet before it.
     const quiet = starts().filter((start) => start < (used[0]?.start ?? Infinity));
     const intervals = [...quiet.map((start) => ({ start, events: 0, users: 0 })), ...used];

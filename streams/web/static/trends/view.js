@@ -32,14 +32,14 @@ export function trends(signal) {
       ]);
     popular.show(
       answer.popular,
-      `most used lately, with events in ${span(answer.interval * answer.starts.length)}`,
+      `right now, with their events of the last ${span(answer.interval * answer.starts.length)}`,
       chosen,
     );
     bursting.show(answer.bursting, "times their usual share", chosen);
     detail.refresh();
   }
 
-  const lists = panel({ content, load: api.trending, show, rows: 8 });
+  const lists = panel({ content, load: async () => sinceFirstEvent(await api.trending()), show, rows: 8 });
 
   function refresh() {
     return Promise.all([lists.refresh(), blocked.refresh()]);
@@ -54,6 +54,14 @@ export function trends(signal) {
   every(5, signal, lists.poll);
   const lead = "What everyone is using, and what has just taken off.";
   return { node: h("div.view", intro("Trends", lead, search()), lists.node, blocked.node), follow };
+}
+
+/** A young stream has not filled the curves yet, and their empty start would look like a lull. */
+function sinceFirstEvent(trends) {
+  const entries = [...trends.popular, ...trends.bursting];
+  const first = trends.starts.findIndex((_, at) => entries.some((entry) => entry.curve[at]));
+  for (const values of [trends.starts, ...entries.map((entry) => entry.curve)]) values.splice(0, first);
+  return trends;
 }
 
 function search() {
