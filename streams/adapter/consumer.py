@@ -16,7 +16,7 @@ _CLOSING_SECONDS = 2
 
 class Record(Protocol):
     offset: int
-    timestamp: int
+    timestamp: int | None
     key: bytes | None
     value: bytes | None
     headers: Sequence[tuple[str, bytes | None]]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.structs import OffsetAndMetadata
 
+import streams.adapter.headers  # noqa: F401
 from streams.adapter.consumer import Record
 
 _RECORDS_PER_POLL = 4096

@@ -14,6 +14,8 @@ from streams.cluster.clients import aiokafka_options
 from streams.cluster.settings import ClusterSettings
 
 BATCH_BYTES = 900_000
+PATIENCE_SECONDS = 60
+"""How long Kafka may take over a write or a transaction. A slow broker only holds us back until then."""
 
 Headers = list[tuple[str, bytes | None]]
 Outgoing = tuple[bytes | None, bytes | None] | tuple[bytes | None, bytes | None, Headers]
@@ -104,7 +106,7 @@ async def open_producer(cluster: ClusterSettings, **options: object) -> AsyncIte
 
 @asynccontextmanager
 async def open_writer(
-    cluster: ClusterSettings, transactional_id: str | None = None, timeout_seconds: float = 10
+    cluster: ClusterSettings, transactional_id: str | None = None, timeout_seconds: float = PATIENCE_SECONDS
 ) -> AsyncIterator[Writer]:
     """With a `transactional_id`, opening fences the id's former writer and aborts its open transaction."""
     options = {"transactional_id": transactional_id, "transaction_timeout_ms": int(timeout_seconds * 1000)}

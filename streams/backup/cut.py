@@ -13,7 +13,7 @@ from streams.backup.latest import Latest
 from streams.backup.reading import read_from
 from streams.cluster.topics import Topics
 from streams.errors import UserError
-from streams.state.format import CHECKPOINT_KEY, Checkpoint, Cursor, ItemUpdate, Source
+from streams.state.format import CHECKPOINT_KEY, Checkpoint, Cursor, NumberedUpdate, Source
 from streams.state.log import Log
 from streams.state.snapshots import Manifests, SupersededError, read_blob, read_manifests
 
@@ -99,7 +99,9 @@ async def _blobs(log: Log, topics: Topics, manifests: Manifests) -> list[archive
 
 
 def _updates_between(records: list[Record], after: int, last: int) -> list[Record]:
-    wanted = [record for record in records if after < unpack(record.value or b"", ItemUpdate).number <= last]
+    wanted = [
+        record for record in records if after < unpack(record.value or b"", NumberedUpdate).number <= last
+    ]
     if len(wanted) != last - after:
         raise SupersededError
     return wanted

@@ -25,7 +25,7 @@ from streams.state.format import (
     ThemesManifest,
 )
 from streams.state.snapshots import write_blob, write_manifest
-from streams.worker.batches import Batch, positions
+from streams.worker.batches import SourcedPosts, positions
 
 
 @dataclass
@@ -81,7 +81,7 @@ class Loader:
         """Their rows and lists are left out. This is how the refit window loses them too."""
         places = positions(len(self.left_out) + np.arange(len(posts)))
         source, produced = (np.full_like(places, each) for each in (self.source, time.time() * 1000))
-        batch = Batch(Posts.of(posts), source, places, produced)
+        batch = SourcedPosts(Posts.of(posts), source, places, produced)
         await self.writer.send(self.topics.shards, shard, [(None, pack(batch))])
         self.left_out.update(post.user.encode() for post in posts)
 

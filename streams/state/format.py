@@ -46,7 +46,7 @@ class Checkpoint(msgspec.Struct):
     """When that sweep ended, in Unix seconds."""
 
 
-class ItemUpdate(msgspec.Struct, frozen=True):
+class NumberedUpdate(msgspec.Struct, frozen=True):
     """A record of the item-updates topic: what one shard added to the item side."""
 
     number: int

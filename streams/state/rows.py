@@ -1,5 +1,6 @@
 """The local copy of the table: a RocksDB database for each shard, holding only what Kafka has committed."""
 
+import errno
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -29,6 +30,8 @@ class Progress(msgspec.Struct, frozen=True):
     topic_id: str
     offset: int
     deletions: int
+    loading_since: float | None = None
+    """Set while a first load is under way, when `deletions` is not yet known."""
 
 
 class Rows:
@@ -105,6 +108,8 @@ class Rows:
                 f"The disk that holds {self._partitions.path(shard).parent} is full; free some space or "
                 "choose another --data-dir, and the worker will restore its state from Kafka."
             )
+        if "Too many open files" in str(error):
+            return OSError(errno.EMFILE, str(error))
         return DamagedCopyError(f"The local copy of shard {shard} is damaged ({error})")
 
 

@@ -14,7 +14,6 @@ from streams.cluster.topics import Topics
 from streams.worker.context import Context
 from streams.worker.settings import Settings
 from streams.worker.supervisor import Supervisor
-from streams.worker.tenure import Tenure
 
 
 def new_app(settings: Settings, folder: Path) -> tuple[BatchApp, TableT[bytes, bytes]]:
@@ -48,12 +47,12 @@ def add_agents(app: BatchApp, context: Context, supervisor: Supervisor) -> None:
     @app.agent(app.batches(*context.inputs))
     async def intake(stream: StreamT[Delivery]) -> None:
         async for delivery in stream:
-            supervisor.deliver(delivery, Tenure.accept_source)
+            supervisor.deliver(delivery, lambda tenure, fetch: tenure.intake.accept(fetch))
 
     @app.agent(app.batches(context.topics.shards))
     async def learner(stream: StreamT[Delivery]) -> None:
         async for delivery in stream:
-            supervisor.deliver(delivery, Tenure.accept_shard)
+            supervisor.deliver(delivery, lambda tenure, fetch: tenure.learner.accept(fetch))
 
     async def revoked(*_: Any, **__: Any) -> None:
         await supervisor.hand_over()

@@ -1,6 +1,6 @@
 """Posts on their way from a source to a shard, each with its place in that source."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import repeat
 from typing import Self
@@ -9,13 +9,14 @@ import msgspec
 import numpy as np
 
 from models.posts import Posts
+from models.sharding import shards_of
 from streams.state.format import Marks
 
 # A record may hold many posts (a page of tweets), and each needs a position of its own.
 _POST_BITS = 20
 
 
-class Batch(msgspec.Struct, frozen=True, array_like=True):
+class SourcedPosts(msgspec.Struct, frozen=True, array_like=True):
     """What a record of the shards topic holds."""
 
     posts: Posts
@@ -33,10 +34,12 @@ class Batch(msgspec.Struct, frozen=True, array_like=True):
         posts, *columns = zip(*map(msgspec.structs.astuple, parts), strict=True)
         return cls(Posts.concatenate(posts), *map(np.concatenate, columns))
 
-    def take(self, rows: np.ndarray | slice) -> "Batch":
-        return Batch(self.posts.take(rows), self.source[rows], self.position[rows], self.produced[rows])
+    def take(self, rows: np.ndarray | slice) -> "SourcedPosts":
+        return SourcedPosts(
+            self.posts.take(rows), self.source[rows], self.position[rows], self.produced[rows]
+        )
 
-    def after(self, marks: Marks) -> "Batch":
+    def after(self, marks: Marks) -> "SourcedPosts":
         """Without the posts at or below the marks: those have been sent before."""
         reached = np.fromiter(map(marks.get, self.source.tolist(), repeat(-1)), np.int64, len(self))
         fresh = self.position > reached
@@ -47,6 +50,13 @@ class Batch(msgspec.Struct, frozen=True, array_like=True):
 
     def __len__(self) -> int:
         return len(self.position)
+
+
+def by_shard(users: Iterable[str], shard_count: int) -> Iterator[tuple[int, np.ndarray]]:
+    """Each shard that has any of the users, and their indexes."""
+    shards = shards_of(users, shard_count)
+    for shard in np.flatnonzero(np.bincount(shards)).tolist():
+        yield shard, np.flatnonzero(shards == shard)
 
 
 def source_id(topic_id: str, partition: int) -> int:

@@ -15,7 +15,7 @@ from streams.worker.monitor import Monitor
 from streams.worker.settings import Settings
 
 
-class Progress:
+class Wakeup:
     """Lets a request wait until something has been learned."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Context:
     monitor: Monitor
     topic_ids: dict[str, str]
     """By name, as Kafka last gave them."""
-    progress: Progress = field(default_factory=Progress)
+    learned: Wakeup = field(default_factory=Wakeup)
     trending: Lists | None = None
     """The last trending list, for answers while the engine is being restored."""
 

@@ -15,10 +15,9 @@ from aiokafka.errors import CommitFailedError
 from aiokafka.structs import OffsetAndMetadata
 
 from models.packing import pack
-from models.sharding import shards_of
 from streams.adapter.feed import Feed, Fetch
-from streams.adapter.writer import BATCH_BYTES, Writer
-from streams.worker.batches import Batch, positions, source_id
+from streams.adapter.writer import BATCH_BYTES, PATIENCE_SECONDS, Writer
+from streams.worker.batches import SourcedPosts, by_shard, positions, source_id
 from streams.worker.context import Context
 from streams.worker.merge import ROUND_POSTS, Merge
 from streams.worker.rejects import Rejects
@@ -43,14 +42,14 @@ class Intake:
     def accept(self, fetch: Fetch) -> None:
         """Read a fetch's records as posts."""
         context, (topic, partition), records = self._context, fetch.partition, fetch.records
-        timestamps = list(map(attrgetter("timestamp"), records))
+        timestamps = [record.timestamp or 0 for record in records]
         reading = context.reader.read(
             list(map(attrgetter("value"), records)), timestamps, actions=topic == context.topics.events
         )
         self._rejects.add(fetch, reading)
         offsets = np.fromiter(map(attrgetter("offset"), records), np.int64, len(records))[reading.origin]
         source = np.full(len(offsets), source_id(context.topic_ids[topic], partition))
-        batch = Batch(
+        batch = SourcedPosts(
             reading.posts, source, positions(offsets), np.array(timestamps, np.int64)[reading.origin]
         )
         self._merge.add(fetch.partition, batch, offsets, fetch.next_offset)
@@ -59,10 +58,11 @@ class Intake:
         while True:
             taken = self._merge.take()
             reached = {partition: lane.resume_offset for partition, lane in self._merge.lanes.items()}
-            await self._rejects.send(self._writer)
-            if taken:
-                await self._send(taken[0])
-            await self._writer.flush()
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                await self._rejects.send(self._writer)
+                if taken:
+                    await self._send(taken[0])
+                await self._writer.flush()
             self._acknowledged = reached
             if not taken:
                 await self._merge.wait(_IDLE_SECONDS)
@@ -86,9 +86,9 @@ class Intake:
     def lag(self) -> int:
         return sum(max(0, self._feed.end(partition) - done) for partition, done in self._acknowledged.items())
 
-    async def _send(self, batch: Batch) -> None:
-        shards = shards_of(batch.posts.user, self._context.settings.engine.shards)
-        records = {shard: pack(batch.take(shards == shard)) for shard in np.unique(shards).tolist()}
+    async def _send(self, batch: SourcedPosts) -> None:
+        shards = by_shard(batch.posts.user, self._context.shard_count)
+        records = {shard: pack(batch.take(rows)) for shard, rows in shards}
         if len(batch) > 1 and max(map(len, records.values())) > BATCH_BYTES:
             for half in (slice(len(batch) // 2), slice(len(batch) // 2, None)):
                 await self._send(batch.take(half))

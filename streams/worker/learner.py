@@ -2,20 +2,19 @@
 
 import asyncio
 import time
-from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
 from aiokafka import TopicPartition
 
 from models.posts import Action
-from models.sharding import shards_of
 from streams.adapter.feed import Feed, Fetch
-from streams.worker.batches import Batch
+from streams.adapter.writer import PATIENCE_SECONDS
+from streams.worker.batches import SourcedPosts, by_shard
 from streams.worker.context import Context
-from streams.worker.item_side import ItemSide
-from streams.worker.lists import UserList, user_lists
+from streams.worker.lists import user_lists
 from streams.worker.merge import ROUND_POSTS, Merge
+from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.sweep import Sweep
 
@@ -26,7 +25,6 @@ _BACKLOG_LIST_SECONDS = 0.5
 _BACKLOG_LISTS = 2000
 _BACKLOG_CHECKPOINT_SECONDS = 1.0
 _IDLE_SECONDS = 0.5
-_KAFKA_SECONDS = 60
 
 
 class Learner:
@@ -34,7 +32,7 @@ class Learner:
         self,
         context: Context,
         feed: Feed,
-        items: ItemSide,
+        items: Replica,
         shards: dict[int, Shard],
         ends: dict[TopicPartition, int],
     ) -> None:
@@ -94,10 +92,10 @@ class Learner:
         await self._learn(batch)
         for partition, part in by_partition.items():
             self._shards[partition.partition].state.marks.update(part.marks())
-        self._context.progress.announce()
+        self._context.learned.announce()
         return True
 
-    async def _learn(self, batch: Batch) -> None:
+    async def _learn(self, batch: SourcedPosts) -> None:
         posts = batch.posts
         for start in range(0, len(posts), _SLICE_POSTS):
             self._engine.learn(posts.take(slice(start, start + _SLICE_POSTS)))
@@ -114,17 +112,13 @@ class Learner:
     async def _publish(self) -> None:
         settings = self._context.settings.engine
         lists = self._engine.take_lists()
-        made: dict[int, list[UserList]] = defaultdict(list)
-        gone: dict[int, list[str]] = defaultdict(list)
-        for shard, one in zip(
-            shards_of(lists.user, settings.shards).tolist(), user_lists(lists, settings.model, 0), strict=True
-        ):
-            made[shard].append(one)
-        for shard, user in zip(shards_of(lists.gone, settings.shards).tolist(), lists.gone, strict=True):
-            gone[shard].append(user)
-        async with asyncio.timeout(_KAFKA_SECONDS):
-            for shard in made.keys() | gone.keys():
-                await self._shards[shard].publish(made[shard], gone[shard])
+        made = user_lists(lists, settings.model, first_version=0)
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            # Withdrawals first: a user who was forgotten may have come back since.
+            for shard, rows in by_shard(lists.gone, settings.shards):
+                await self._shards[shard].withdraw([lists.gone[row] for row in rows.tolist()])
+            for shard, rows in by_shard(lists.user, settings.shards):
+                await self._shards[shard].publish([made[row] for row in rows.tolist()])
         self._context.monitor.published(len(lists.user), self._unpublished)
         self._unpublished, self._published_at = [], time.monotonic()
 
@@ -144,7 +138,7 @@ class Learner:
     async def _commit(self) -> None:
         """One transaction for each shard, all at once. Nothing is learned until they have all committed."""
         started = time.monotonic()
-        async with asyncio.timeout(_KAFKA_SECONDS), asyncio.TaskGroup() as tasks:
+        async with asyncio.timeout(PATIENCE_SECONDS), asyncio.TaskGroup() as tasks:
             for shard in self._shards.values():
                 tasks.create_task(self._checkpoint_shard(shard))
         self._engine.evict()

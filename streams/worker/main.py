@@ -3,12 +3,15 @@
 import asyncio
 import gc
 import logging
+import resource
 import signal
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import uvloop
+from aiokafka.errors import KafkaError
 
 from models.warm_up import warm_up
 from streams.adapter.app import BatchApp
@@ -20,13 +23,14 @@ from streams.state.log import open_log
 from streams.state.rows import Rows
 from streams.state.snapshots import read_manifests
 from streams.web import server
+from streams.worker import failures
 from streams.worker.app import add_agents, new_app
 from streams.worker.assignor import Assignor
 from streams.worker.context import Context
 from streams.worker.monitor import Monitor
 from streams.worker.service import Service
 from streams.worker.settings import Settings
-from streams.worker.supervisor import Supervisor, explained
+from streams.worker.supervisor import Supervisor
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +39,21 @@ _SLOW_START_SECONDS = 4
 
 def run_worker(settings: Settings) -> None:
     topic_ids = ensure_topics(settings.cluster, settings.engine.shards, settings.worker.source)
+    _allow_open_files()
     with claim_folder(settings.worker.data_dir, settings.cluster.app_id) as folder:
-        asyncio.run(_refuse_unusable_state(settings, topic_ids))
-        _load_kernels(settings)
-        uvloop.run(_run(settings, folder, topic_ids))
+        try:
+            asyncio.run(_refuse_unusable_state(settings, topic_ids))
+            _load_kernels(settings)
+            uvloop.run(_run(settings, folder, topic_ids))
+        except (KafkaError, OSError) as error:
+            raise failures.final(error) from None
+
+
+def _allow_open_files() -> None:
+    """Each shard has its own connections and database, and the usual soft limit is 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
 
 
 async def _refuse_unusable_state(settings: Settings, topic_ids: dict[str, str]) -> None:
@@ -91,10 +106,10 @@ async def _serve(app: BatchApp, supervisor: Supervisor, service: Service) -> Non
     faust = asyncio.create_task(app.run_until_crashed())
     endings: list[asyncio.Future[Any]] = [asyncio.create_task(stop.wait()), faust, supervisor.fatal]
     await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
-    await supervisor.hand_over(last_worker=not service.peer_urls())
+    await supervisor.stop(last_worker=not service.peer_urls())
     await app.leave_group()
     if supervisor.fatal.done():
         raise supervisor.fatal.result()
     if faust.done():
-        raise explained(faust.result())
+        raise faust.result()
     logger.info("Stopped.")

@@ -12,7 +12,7 @@ import numpy as np
 from aiokafka import TopicPartition
 
 from streams.adapter.feed import Feed
-from streams.worker.batches import Batch
+from streams.worker.batches import SourcedPosts
 
 ROUND_POSTS = 4096
 
@@ -23,7 +23,7 @@ class Lane:
     def __init__(self, offset: int) -> None:
         self.fetched = offset
         """The next offset to fetch."""
-        self._batch: Batch | None = None
+        self._batch: SourcedPosts | None = None
         self._offsets = np.empty(0, np.int64)
 
     @property
@@ -37,12 +37,12 @@ class Lane:
         assert self._batch is not None
         return rising_times(self._batch.posts.time)
 
-    def add(self, batch: Batch, offsets: np.ndarray) -> None:
-        self._batch = Batch.concatenate([self._batch, batch]) if self._batch else batch
+    def add(self, batch: SourcedPosts, offsets: np.ndarray) -> None:
+        self._batch = SourcedPosts.concatenate([self._batch, batch]) if self._batch else batch
         self._offsets = np.concatenate([self._offsets, offsets])
         self.__dict__.pop("order", None)
 
-    def take(self, count: int) -> tuple[Batch, np.ndarray]:
+    def take(self, count: int) -> tuple[SourcedPosts, np.ndarray]:
         batch, order = self._batch, self.order
         assert batch is not None
         self._offsets, self.order = self._offsets[count:], order[count:]
@@ -66,7 +66,9 @@ class Merge:
         self.lanes[partition] = Lane(offset)
         self._feed.start(partition, offset, end)
 
-    def add(self, partition: TopicPartition, batch: Batch | None, offsets: np.ndarray, fetched: int) -> None:
+    def add(
+        self, partition: TopicPartition, batch: SourcedPosts | None, offsets: np.ndarray, fetched: int
+    ) -> None:
         """`offsets` are those of the records that the posts came from; `fetched` is the next to fetch."""
         lane = self.lanes[partition]
         if batch:
@@ -74,7 +76,7 @@ class Merge:
         lane.fetched = fetched
         self._arrived.set()
 
-    def take(self) -> tuple[Batch, dict[TopicPartition, Batch]] | None:
+    def take(self) -> tuple[SourcedPosts, dict[TopicPartition, SourcedPosts]] | None:
         """The next round of posts, merged and by partition; or None if it has yet to arrive."""
         self._arrived.clear()
         # Only here are more posts asked for, so a consumer that is held up stops the fetching.
@@ -94,7 +96,7 @@ class Merge:
         }
         self._refill(taken)
         parts, orders = zip(*taken.values(), strict=True)
-        merged = Batch.concatenate(parts)
+        merged = SourcedPosts.concatenate(parts)
         if len(parts) > 1:
             merged = merged.take(np.concatenate(orders).argsort(kind="stable"))
         return merged, dict(zip(taken, parts, strict=True))

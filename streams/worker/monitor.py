@@ -105,7 +105,8 @@ class Monitor:
         now = time.time()
         for timestamps in produced:
             for milliseconds in timestamps[::_POSTS_PER_LATENCY_SAMPLE].tolist():
-                self.metrics.latency.observe(max(0, now - milliseconds / 1000))
+                if milliseconds:
+                    self.metrics.latency.observe(max(0, now - milliseconds / 1000))
 
     def engine_replaced(self) -> None:
         self._counted_recall = {}

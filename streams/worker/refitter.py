@@ -14,7 +14,7 @@ from models.tcam.job import RefitJob
 from models.tcam.themes import Themes
 from streams.state.snapshots import compress, expand
 from streams.worker.context import Context
-from streams.worker.item_side import ItemSide
+from streams.worker.replica import Replica
 from streams.worker.snapshotter import Snapshotter
 
 _POLL_SECONDS = 0.25
@@ -46,7 +46,7 @@ class RefitProcess:
 
 
 async def keep_refitting(
-    context: Context, process: RefitProcess, items: ItemSide, snapshotter: Snapshotter
+    context: Context, process: RefitProcess, items: Replica, snapshotter: Snapshotter
 ) -> None:
     engine, monitor = items.engine, context.monitor
     job = None

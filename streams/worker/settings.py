@@ -1,6 +1,5 @@
 """What a worker is told."""
 
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -32,12 +31,11 @@ class WorkerSettings:
         check_ranges(
             self, {"readers": (1, 1024), "checkpoint_every": (0.01, 5), "session_timeout": (0.5, 300)}
         )
-        self.start_time()
+        if self.from_ not in ("earliest", "latest"):
+            self.start_time()
 
     def start_time(self) -> float:
-        """`from_` in Unix seconds, to compare with Kafka's timestamps."""
-        if self.from_ in ("earliest", "latest"):
-            return 0 if self.from_ == "earliest" else time.time()
+        """`from_`, when it is a time, in Unix seconds. It is compared with Kafka's timestamps."""
         try:
             start = datetime.fromisoformat(self.from_)
         except ValueError:

@@ -10,10 +10,10 @@ from models.engine import Changes
 from models.packing import pack, unpack
 from streams.adapter.feed import Fetch
 from streams.adapter.writer import Writer
-from streams.state.format import CHECKPOINT_KEY, VERSIONS_PER_TRANSACTION, Checkpoint, Cursor, ItemUpdate
+from streams.state.format import CHECKPOINT_KEY, VERSIONS_PER_TRANSACTION, Checkpoint, Cursor, NumberedUpdate
 from streams.state.layout import lost_state
 from streams.state.rows import Progress
-from streams.worker.batches import Batch
+from streams.worker.batches import SourcedPosts
 from streams.worker.context import Context
 from streams.worker.lists import UserList
 
@@ -33,7 +33,7 @@ class Shard:
         self._received = dict(self.state.marks)
         self._next_record = self.state.offset
 
-    def receive(self, fetch: Fetch) -> tuple[Batch | None, np.ndarray]:
+    def receive(self, fetch: Fetch) -> tuple[SourcedPosts | None, np.ndarray]:
         """The fetch's posts that have not come before, and the offset of each one's record."""
         batches = []
         for record in fetch.records:
@@ -42,17 +42,20 @@ class Shard:
                     f"{self.input.topic} partition {self.number} lacks offset {self._next_record}"
                 )
             self._next_record += 1
-            batches.append(unpack(record.value, Batch).after(self._received))
+            batches.append(unpack(record.value, SourcedPosts).after(self._received))
             self._received.update(batches[-1].marks())
         offsets = np.arange(self._next_record - len(batches), self._next_record).repeat(
             list(map(len, batches))
         )
-        return Batch.concatenate(batches) if batches else None, offsets
+        return SourcedPosts.concatenate(batches) if batches else None, offsets
 
-    async def publish(self, lists: Sequence[UserList], gone: Sequence[str]) -> None:
-        records: list[tuple[bytes, bytes | None]] = [(user.encode(), None) for user in gone]
-        records += [(str(made.user).encode(), self._versioned(made)) for made in lists]
+    async def publish(self, lists: Sequence[UserList]) -> None:
+        records = [(str(made.user).encode(), self._versioned(made)) for made in lists]
         await self._writer.send(self._context.topics.recommendations, self.number, records)
+
+    async def withdraw(self, users: Sequence[str]) -> None:
+        tombstones = [(user.encode(), None) for user in users]
+        await self._writer.send(self._context.topics.recommendations, self.number, tombstones)
 
     async def publish_trending(self, trending: UserList) -> None:
         await self._writer.send(self._context.topics.trending, 0, [(b"trending", self._versioned(trending))])
@@ -85,13 +88,13 @@ class Shard:
         self._context.rows.write(self.number, rows, progress)
         return Cursor(state.updates, await updates_sent.end(), self.committed.marks) if updates else None
 
-    def _numbered(self, contents: list[bytes], time: int) -> list[ItemUpdate]:
+    def _numbered(self, contents: list[bytes], time: int) -> list[NumberedUpdate]:
         """Requests on other workers wait for the marks, so those go out even with nothing else."""
         marks, known = self.state.marks, self.committed.marks if self.committed else {}
         contents = contents or [b""] * (marks != known)
         last = self.state.updates + len(contents)
         return [
-            ItemUpdate(number, marks if number == last else known, time, content)
+            NumberedUpdate(number, marks if number == last else known, time, content)
             for number, content in enumerate(contents, self.state.updates + 1)
         ]
 

@@ -11,7 +11,7 @@ from streams.adapter.writer import Writer
 from streams.state.format import ITEMS_KEY, THEMES_KEY, Cursor, ItemsManifest, ThemesManifest
 from streams.state.snapshots import compress, write_blob, write_manifest
 from streams.worker.context import Context
-from streams.worker.item_side import ItemSide
+from streams.worker.replica import Replica
 
 _LEAST_SECONDS = 5
 # Updates outlast their snapshot by this much, for a slower worker or a backup that is still reading them.
@@ -21,9 +21,7 @@ _QUIET_BYTES_PER_SECOND = 100_000
 
 
 class Snapshotter:
-    def __init__(
-        self, context: Context, writer: Writer, items: ItemSide, saved: ItemsManifest | None
-    ) -> None:
+    def __init__(self, context: Context, writer: Writer, items: Replica, saved: ItemsManifest | None) -> None:
         self._context, self._writer, self._items, self._saved = context, writer, items, saved
         self._saved_at, self._saved_bytes = time.monotonic(), 0
         self._taken: asyncio.Queue[tuple[ItemSnapshot, list[Cursor]]] = asyncio.Queue()

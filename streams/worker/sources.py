@@ -10,6 +10,7 @@ from streams.state.format import SOURCE_PREFIX, Source
 from streams.state.log import Log
 from streams.state.snapshots import Manifests, write_manifest
 from streams.worker.context import Context
+from streams.worker.settings import WorkerSettings
 
 
 class Start(NamedTuple):
@@ -25,7 +26,7 @@ async def register_sources(context: Context, log: Log, writer: Writer, manifests
             continue
         starts = {}
         if known is None:
-            starts = await log.offsets_at(await log.partitions(topic), context.settings.worker.start_time())
+            starts = await _first_offsets(log, topic, context.settings.worker)
         else:
             context.monitor.input_lost(
                 topic,
@@ -64,3 +65,11 @@ async def find_starts(
             )
         starts[partition] = Start(min(max(offset, first), end), end)
     return starts
+
+
+async def _first_offsets(log: Log, topic: str, settings: WorkerSettings) -> dict[TopicPartition, int]:
+    partitions = await log.partitions(topic)
+    if settings.from_ not in ("earliest", "latest"):
+        return await log.offsets_at(partitions, settings.start_time())
+    bounds = await log.bounds(partitions)
+    return {at: first if settings.from_ == "earliest" else end for at, (first, end) in bounds.items()}

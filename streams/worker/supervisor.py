@@ -6,30 +6,17 @@ import time
 from collections.abc import Callable
 
 from aiokafka import TopicPartition
-from aiokafka import errors as kafka_errors
 
 from streams.adapter.app import BatchApp, Delivery
 from streams.adapter.feed import Fetch
-from streams.cluster.connection import UnreachableError
-from streams.errors import UserError
-from streams.state.rows import DamagedCopyError
-from streams.state.snapshots import SupersededError
+from streams.worker import failures
 from streams.worker.context import Context
-from streams.worker.housekeeping import TopicsChangedError
-from streams.worker.item_side import ItemSide
 from streams.worker.refitter import RefitProcess
+from streams.worker.replica import Replica
 from streams.worker.tenure import Tenure
 
 logger = logging.getLogger(__name__)
 
-_KAFKA_TROUBLE = (kafka_errors.KafkaError, UnreachableError, OSError)
-_OWN_TROUBLE = (DamagedCopyError, SupersededError, TopicsChangedError)
-_DENIALS = (
-    kafka_errors.TopicAuthorizationFailedError,
-    kafka_errors.GroupAuthorizationFailedError,
-    kafka_errors.ClusterAuthorizationFailedError,
-    kafka_errors.TransactionalIdAuthorizationFailed,
-)
 _SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 5
 _SNAPSHOT_SECONDS = 5
 
@@ -39,15 +26,20 @@ class Supervisor:
         self._context, self._app = context, app
         self._refit_process = RefitProcess()
         self._task: asyncio.Task[None] | None = None
-        self._handing_over = False
+        self._handing_over = self._stopping = False
         self.tenure: Tenure | None = None
-        self.items: ItemSide | None = None
+        self.items: Replica | None = None
         """Kept between tenures, unless one of them left something uncommitted in it."""
         self.fatal: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
 
     def take_up(self, assigned: set[TopicPartition]) -> None:
-        self._handing_over = False
-        self._task = asyncio.create_task(self._keep_serving(assigned))
+        if not self._stopping:
+            self._handing_over = False
+            self._task = asyncio.create_task(self._keep_serving(assigned))
+
+    async def stop(self, *, last_worker: bool) -> None:
+        self._stopping = True
+        await self.hand_over(last_worker=last_worker)
 
     async def hand_over(self, *, last_worker: bool = False) -> None:
         """Checkpoint and let go. The next owner is exact without this; it only has less to do again."""
@@ -81,12 +73,13 @@ class Supervisor:
             error = await self._attempt(assigned)
             if error is None:
                 return
-            if not isinstance(error, _KAFKA_TROUBLE + _OWN_TROUBLE) or isinstance(error, _DENIALS):
-                self.fatal.set_result(explained(error))
+            sentence = failures.passing(error)
+            if sentence is None:
+                self.fatal.set_result(error)
                 return
             lasted = time.monotonic() - started > _LONGEST_PAUSE_SECONDS
             pause = _SHORTEST_PAUSE_SECONDS if lasted else min(2 * pause, _LONGEST_PAUSE_SECONDS)
-            monitor.restarting(_sentence(error))
+            monitor.restarting(sentence)
             await asyncio.sleep(pause)
 
     async def _attempt(self, assigned: set[TopicPartition]) -> Exception | None:
@@ -96,7 +89,7 @@ class Supervisor:
         except Exception as error:
             tenure.uncommitted = True
             logger.debug("The tenure ended", exc_info=error)
-            return _first(error)
+            return failures.first(error)
         finally:
             self._app.close_feed()
             self._context.monitor.not_serving()
@@ -104,27 +97,3 @@ class Supervisor:
             for number in range(self._context.shard_count):
                 self._context.rows.close(number)
         return None
-
-
-def explained(error: Exception) -> Exception:
-    if isinstance(error, _DENIALS):
-        return UserError(f"Kafka denied us a right ({error}): `terec doctor` lists the ACLs to add.")
-    if isinstance(error, kafka_errors.InvalidSessionTimeoutError):
-        return UserError("Kafka refused the --session-timeout: choose one that its group.* settings allow.")
-    if isinstance(error, kafka_errors.InconsistentGroupProtocolError):
-        return UserError("Another program uses the consumer group of this --app-id: choose another.")
-    return error
-
-
-def _first(error: Exception) -> Exception:
-    while isinstance(error, ExceptionGroup):
-        error = error.exceptions[0]
-    return error
-
-
-def _sentence(error: Exception) -> str:
-    if isinstance(error, _OWN_TROUBLE):
-        return f"{error}; restoring from Kafka."
-    if isinstance(error, kafka_errors.ProducerFenced | kafka_errors.CommitFailedError):
-        return "Another worker has taken over, or a checkpoint was too late; going back to the last one."
-    return f"Kafka is not answering ({type(error).__name__}); going back to the last checkpoint when it does."

@@ -4,9 +4,8 @@ import asyncio
 import time
 from collections.abc import Iterator
 
-from models.engine import Engine
-
 from models.durations import HOUR
+from models.engine import Engine
 from streams.worker.context import Context
 from streams.worker.shard import Shard
 

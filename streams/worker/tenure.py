@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 from aiokafka import TopicPartition
 from aiokafka.structs import OffsetAndMetadata
 
-from streams.adapter.feed import Feed, Fetch
+from streams.adapter.feed import Feed
 from streams.adapter.writer import Writer, open_writer
 from streams.cluster.topics import ensure_topics
 from streams.state.changelog import restore_rows
@@ -18,16 +18,14 @@ from streams.state.snapshots import Manifests
 from streams.worker.context import Context
 from streams.worker.housekeeping import keep_house
 from streams.worker.intake import Intake
-from streams.worker.item_side import ItemSide
 from streams.worker.learner import Learner
 from streams.worker.refitter import RefitProcess, keep_refitting
+from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.snapshotter import Snapshotter
 from streams.worker.sources import find_starts, register_sources
 
 logger = logging.getLogger(__name__)
-
-_SNAPSHOT_TRANSACTION_SECONDS = 60
 
 
 class Tenure:
@@ -37,7 +35,7 @@ class Tenure:
     learner: Learner
 
     def __init__(
-        self, context: Context, feed: Feed, assigned: set[TopicPartition], items: ItemSide | None
+        self, context: Context, feed: Feed, assigned: set[TopicPartition], items: Replica | None
     ) -> None:
         self._context, self.feed = context, feed
         self._sources = [partition for partition in assigned if partition.topic != context.topics.shards]
@@ -59,18 +57,12 @@ class Tenure:
             self._announce(time.monotonic() - started)
             await self._serve(manifests, items, refit_process)
 
-    def accept_source(self, fetch: Fetch) -> None:
-        self.intake.accept(fetch)
-
-    def accept_shard(self, fetch: Fetch) -> None:
-        self.learner.accept(fetch)
-
     def finish(self, *, snapshot: bool) -> None:
         """Make `run` return after a last checkpoint."""
         self._final_snapshot = snapshot
         self.learner.finish()
 
-    async def _restore(self, resources: AsyncExitStack) -> tuple[Manifests, ItemSide]:
+    async def _restore(self, resources: AsyncExitStack) -> tuple[Manifests, Replica]:
         context, cluster = self._context, self._context.settings.cluster
         context.topic_ids = await asyncio.to_thread(
             ensure_topics, cluster, context.shard_count, context.inputs
@@ -84,7 +76,7 @@ class Tenure:
             async with asyncio.TaskGroup() as tasks:
                 for number, shard_writer in writers.items():
                     tasks.create_task(self._restore_shard(number, shard_writer))
-            items = self.items = self.items or await ItemSide.load(context, log, manifests)
+            items = self.items = self.items or await Replica.load(context, log, manifests)
             await items.catch_up(log, manifests, self.shards.values())
             ends = await self._shard_ends(log)
             starts = await find_starts(context, self.feed, log, self._sources, manifests)
@@ -110,18 +102,12 @@ class Tenure:
         """From here on, no former owner can add to the shards' topics, and their ends are final."""
         cluster = self._context.settings.cluster
 
-        async def fence(name: str, **options: float) -> Writer:
-            return await resources.enter_async_context(
-                open_writer(cluster, f"{cluster.app_id}.{name}", **options)
-            )
+        async def fence(name: str) -> Writer:
+            return await resources.enter_async_context(open_writer(cluster, f"{cluster.app_id}.{name}"))
 
         async with asyncio.TaskGroup() as tasks:
             shards = {number: tasks.create_task(fence(f"shard-{number}")) for number in self._owned}
-            snapshots = (
-                await fence("snapshots", timeout_seconds=_SNAPSHOT_TRANSACTION_SECONDS)
-                if 0 in shards
-                else None
-            )
+            snapshots = await fence("snapshots") if 0 in shards else None
         return {number: task.result() for number, task in shards.items()}, snapshots
 
     async def _restore_shard(self, number: int, writer: Writer) -> None:
@@ -154,7 +140,7 @@ class Tenure:
         else:
             logger.info("Standing by: there are more workers than shards.")
 
-    async def _serve(self, manifests: Manifests, items: ItemSide, refit_process: RefitProcess) -> None:
+    async def _serve(self, manifests: Manifests, items: Replica, refit_process: RefitProcess) -> None:
         context, snapshotter = self._context, self._snapshotter
         jobs = [
             self.intake.run(),

@@ -10,6 +10,7 @@ from aiokafka.errors import KafkaError, MessageSizeTooLargeError
 from faust.stores.rocksdb import Store
 from faust.transport.drivers import aiokafka as driver
 
+from streams.adapter import headers
 from streams.adapter.writer import open_writer
 from streams.cluster.topics import Topics, ensure_topics
 from tests.traffic import records_of
@@ -33,8 +34,8 @@ def test_the_consumer_still_takes_the_settings_that_faust_cannot_pass(cluster):
 @pytest.mark.parametrize(
     ("caller", "name"),
     [
-        (PartitionRecords._unpack_records, "_consumer_record"),
-        (PartitionRecords._unpack_records, "_contains_abort_marker"),
+        (headers._unpack_strictly, "_consumer_record"),
+        (headers._unpack_strictly, "_contains_abort_marker"),
         (driver.ThreadDelegateConsumer.__init__, "_new_consumer_thread"),
         (faust.App.transport.fget, "_new_transport"),
         (Store._open_for_partition, "rocksdb_options"),

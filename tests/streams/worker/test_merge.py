@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.posts import Post, Posts
-from streams.worker.batches import Batch, has_reached, positions
+from streams.worker.batches import SourcedPosts, has_reached, positions
 from streams.worker.merge import ROUND_POSTS, earliest, rising_times
 
 times = st.lists(st.integers(0, 50), min_size=1, max_size=30).map(np.array)
@@ -11,7 +11,9 @@ times = st.lists(st.integers(0, 50), min_size=1, max_size=30).map(np.array)
 
 def batch(source, offsets):
     posts = Posts.of([Post("ann", 0, ["python"])] * len(offsets))
-    return Batch(posts, np.full(len(offsets), source), positions(np.array(offsets)), np.zeros(len(offsets)))
+    return SourcedPosts(
+        posts, np.full(len(offsets), source), positions(np.array(offsets)), np.zeros(len(offsets))
+    )
 
 
 @given(times)

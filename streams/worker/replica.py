@@ -11,18 +11,17 @@ from models.engine import Engine, ItemSnapshot
 from models.packing import unpack
 from models.tcam.themes import Themes
 from streams.adapter.consumer import Record
-from streams.state.format import MANIFESTS, Cursor, ItemUpdate, ThemesManifest
+from streams.state.format import MANIFESTS, Cursor, NumberedUpdate, ThemesManifest
 from streams.state.layout import lost_state
 from streams.state.log import Log, open_log
 from streams.state.snapshots import Manifests, SupersededError, expand, read_blob, read_manifests
 from streams.worker.context import Context
 from streams.worker.shard import Shard
 
-# Requests get their turn after any larger one.
-_SMALL_UPDATE_BYTES = 10_000
+_BEHIND = "This worker has fallen behind the latest snapshot"
 
 
-class ItemSide:
+class Replica:
     """The engine, and how far it has got in each shard's item updates. It outlives a clean rebalance."""
 
     def __init__(self, context: Context, engine: Engine, cursors: list[Cursor]) -> None:
@@ -47,7 +46,12 @@ class ItemSide:
         """Add every update that is committed. The owned shards must be fenced, so that none is to come."""
         await self._install(manifests.themes)
         starts = self._starts(range(len(self.cursors)))
-        ends = {partition: end for partition, (_, end) in (await log.bounds(starts)).items()}
+        bounds = await log.bounds(starts)
+        for partition, (first, _) in bounds.items():
+            # An engine that slept through a trim may meet no later update to tell it what it missed.
+            if starts[partition] < first and self._is_behind(manifests, partition.partition):
+                raise SupersededError(_BEHIND)
+        ends = {partition: end for partition, (_, end) in bounds.items()}
         async for fetched in log.fetches(starts, ends):
             for arrival in _by_time(fetched):
                 await self._add(*arrival)
@@ -81,9 +85,9 @@ class ItemSide:
             return time <= self.engine.time or not self._context.monitor.learner_lag()
 
         while not is_reached():
-            await self._context.progress.wait_for(is_reached, seconds=0.1)
+            await self._context.learned.wait_for(is_reached, seconds=0.1)
 
-    async def _add(self, shard: int, offset: int, update: ItemUpdate) -> None:
+    async def _add(self, shard: int, offset: int, update: NumberedUpdate) -> None:
         expected = self.cursors[shard].number + 1
         if update.number > expected:
             raise await self._missing_update(shard)
@@ -91,9 +95,8 @@ class ItemSide:
             if update.content:
                 self.engine.add_item_update(update.content)
             self.advance(shard, Cursor(update.number, offset + 1, update.marks), len(update.content))
-            self._context.progress.announce()
-            if len(update.content) > _SMALL_UPDATE_BYTES:
-                await asyncio.sleep(0)
+            self._context.learned.announce()
+            await asyncio.sleep(0)
 
     async def _install(self, manifest: ThemesManifest | None) -> None:
         if manifest is None or manifest == self.themes:
@@ -111,19 +114,25 @@ class ItemSide:
         """Updates are trimmed once a snapshot covers them, so a worker that fell behind loads that."""
         topics, held = self._context.topics, self.cursors[shard].number
         async with open_log(self._context.settings.cluster) as log:
-            latest = (await read_manifests(log, topics.snapshots)).items
-        if latest is not None and latest.cursors[shard].number > held:
-            return SupersededError("This worker has fallen behind the latest snapshot")
+            if self._is_behind(await read_manifests(log, topics.snapshots), shard):
+                return SupersededError(_BEHIND)
         return lost_state(f"{topics.item_updates} partition {shard} lacks update {held + 1}")
+
+    def _is_behind(self, manifests: Manifests, shard: int) -> bool:
+        saved = manifests.items
+        return saved is not None and saved.cursors[shard].number > self.cursors[shard].number
 
     def _starts(self, shards: Collection[int]) -> dict[TopicPartition, int]:
         return {TopicPartition(self._context.topics.item_updates, n): self.cursors[n].offset for n in shards}
 
 
-def _by_time(fetched: dict[TopicPartition, list[Record]]) -> Iterator[tuple[int, int, ItemUpdate]]:
+def _by_time(fetched: dict[TopicPartition, list[Record]]) -> Iterator[tuple[int, int, NumberedUpdate]]:
     """(shard, offset, update), with each shard's in their own order."""
     shards = [
-        [(partition.partition, record.offset, unpack(record.value or b"", ItemUpdate)) for record in records]
+        [
+            (partition.partition, record.offset, unpack(record.value or b"", NumberedUpdate))
+            for record in records
+        ]
         for partition, records in fetched.items()
     ]
     return iter(heapq.merge(*shards, key=lambda arrival: arrival[2].time))
