@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from pathlib import Path
 
 from aiokafka import TopicPartition
 from kafka import KafkaAdminClient
@@ -10,7 +11,8 @@ from models.packing import unpack
 from streams.adapter.consumer import Record
 from streams.backup import archive
 from streams.backup.latest import Latest
-from streams.backup.reading import read_from
+from streams.backup.reading import read_from, read_on
+from streams.backup.spool import Spool
 from streams.cluster.topics import Topics
 from streams.errors import UserError
 from streams.state.format import CHECKPOINT_KEY, Checkpoint, Cursor, NumberedUpdate, Source
@@ -28,18 +30,18 @@ class Cut:
     blobs: list[archive.Items | archive.Themes]
     checkpoints: list[Checkpoint]
     updates: dict[int, list[Record]]
-    pending: dict[int, list[Record]]
+    pending: list[Spool]
 
 
 async def take_cut(
-    log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest, lists: Latest
+    log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest, lists: Latest, scratch: Path
 ) -> Cut:
     # The bulk first, so that the cut is quick: workers trim what it needs within seconds.
     await lists.catch_up(log)
     await rows.catch_up(log)
     for _ in range(_ATTEMPTS):
         try:
-            cut = await _attempt(log, admin, topics, shards, rows)
+            cut = await _attempt(log, admin, topics, shards, rows, scratch)
         except SupersededError:
             await asyncio.sleep(0.5)
         else:
@@ -51,7 +53,9 @@ async def take_cut(
     )
 
 
-async def _attempt(log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest) -> Cut:
+async def _attempt(
+    log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest, scratch: Path
+) -> Cut:
     # Each step reads something at least as new as the step before.
     # 1. Input before the group's offsets is in the shards topic or has been learned.
     manifests = await read_manifests(log, topics.snapshots)
@@ -67,15 +71,23 @@ async def _attempt(log: Log, admin: KafkaAdminClient, topics: Topics, shards: in
     updates = await read_from(
         log, topics.item_updates, {n: cursor.offset for n, cursor in enumerate(cursors)}
     )
-    pending = await read_from(log, topics.shards, {n: each.offset for n, each in enumerate(checkpoints)})
     for shard, checkpoint in enumerate(checkpoints):
         updates[shard] = _updates_between(updates[shard], cursors[shard].number, checkpoint.updates)
-    bounds = await log.bounds(TopicPartition(topics.shards, shard) for shard in range(shards))
-    for partition, (start, _) in bounds.items():
-        offset, records = checkpoints[partition.partition].offset, pending[partition.partition]
-        if (records[0].offset if records else start) > offset:
-            raise SupersededError
+    pending = await _pending(log, topics.shards, checkpoints, scratch)
     return Cut(sources, blobs, checkpoints, updates, pending)
+
+
+async def _pending(log: Log, topic: str, checkpoints: list[Checkpoint], scratch: Path) -> list[Spool]:
+    spools = [Spool(scratch / f"pending-{shard}") for shard in range(len(checkpoints))]
+    reached = [checkpoint.offset for checkpoint in checkpoints]
+    positions = {TopicPartition(topic, shard): offset for shard, offset in enumerate(reached)}
+    async for shard, records in read_on(log, positions):
+        spools[shard].extend([record.value or b"" for record in records])
+        reached[shard] += len(records)
+    # This topic's offsets have no gaps, so fewer records than offsets means that some were trimmed.
+    if reached != list(positions.values()):
+        raise SupersededError
+    return spools
 
 
 def _unread_input(admin: KafkaAdminClient, topics: Topics, manifests: Manifests) -> dict[str, Source]:

@@ -43,7 +43,7 @@ async def save(cluster: ClusterSettings, path: Path) -> Saved:
                 closing(Latest(Path(scratch), topics.recommendations, shards)) as lists,
                 archive.writing(path) as write,
             ):
-                cut = await take_cut(log, admin, topics, shards, rows, lists)
+                cut = await take_cut(log, admin, topics, shards, rows, lists, Path(scratch))
                 write(archive.Header(layout.version, cluster.app_id, time.time(), layout.shape, cut.sources))
                 for frame in _frames(cut, rows, lists):
                     write(frame)
@@ -71,8 +71,9 @@ def _frames(cut: Cut, rows: Latest, lists: Latest) -> Iterator[archive.Frame]:
             shard, Part.ROWS, (row for row in rows.of(shard) if row[0] != CHECKPOINT_KEY)
         )
         yield from record_frames(shard, Part.LISTS, lists.of(shard))
-        for part, records in ((Part.UPDATES, cut.updates[shard]), (Part.PENDING, cut.pending[shard])):
-            yield from record_frames(shard, part, ((None, record.value) for record in records))
+        yield from record_frames(shard, Part.UPDATES, ((None, it.value) for it in cut.updates[shard]))
+        # Each is a whole batch already.
+        yield from (archive.Records(shard, Part.PENDING, [(None, batch)]) for batch in cut.pending[shard])
         yield archive.ShardEnd(shard, checkpoint)
 
 

@@ -8,7 +8,7 @@ from models.durations import DAY, HOUR
 
 EVENTS_PARTITIONS = 6
 TOMBSTONE_SECONDS = 7 * DAY
-"""How long the changelog remembers a deletion. Local state older than this could miss one."""
+"""How long the changelog remembers a deletion. A local copy that has missed one is read again whole."""
 RECORD_BYTES = 2**20 + 12
 """Kafka's default limit on a batch, which all that we write, but for rejected records, stays under."""
 REJECTED_BYTES = 8 * 2**20
@@ -19,7 +19,6 @@ _SIZES = {"max.message.bytes": RECORD_BYTES, "segment.bytes": 64 * 2**20, "segme
 _COMPACTED = {"cleanup.policy": "compact", "max.compaction.lag.ms": DAY * 1000, **_SIZES}
 # Workers delete these records once they are in the state. Retention could delete them sooner.
 _TRIMMED = {"cleanup.policy": "delete", "retention.ms": -1, "retention.bytes": -1, **_SIZES}
-_MINIMUMS = ("max.message.bytes", "delete.retention.ms")
 
 
 class TopicPlan(NamedTuple):
@@ -97,7 +96,7 @@ def durability(copies: int) -> dict[str, int]:
 def misfits(plan: TopicPlan, partitions: int, settings: Mapping[str, str]) -> list[str]:
     """How an existing topic differs from its plan in ways that would lose data or stop a worker."""
     needed = {name: value for name, value in plan.settings.items() if name == "cleanup.policy" or value == -1}
-    least = {name: value for name, value in plan.settings.items() if name in _MINIMUMS}
+    least = {name: value for name, value in plan.settings.items() if name == "max.message.bytes"}
     found = [
         f"{name}={settings[name]} and needs {value}"
         for name, value in needed.items()

@@ -54,7 +54,6 @@ def test_an_existing_input_is_taken_as_it_is(cluster, admin, names):
             {"cleanup.policy": "compact,delete"},
             "cleanup.policy=compact,delete and needs compact",
         ),
-        ("changelog", 1, {"cleanup.policy": "compact"}, "delete.retention.ms=86400000 and needs at least"),
         ("rejected", 2, {}, "max.message.bytes=1048588 and needs at least 8388608"),
         ("shards", 1, {}, "retention.ms=604800000 and needs -1"),
         ("recommendations", 3, {"cleanup.policy": "compact"}, "3 partitions and needs 1"),
