@@ -63,3 +63,14 @@ accuracy: $(DEV) ## Measure the tables of docs/accuracy.md again; DATA is the fo
 
 papers: $(DEV) ## Print the figures of docs/papers.md again; DATA is the folder of streams
 	$(BIN)/python -m benchmarks.tcam_claims $(DATA) $(ARGS)
+
+chaos: $(DEV) ## Send millions of events to three workers through 100 faults; ARGS="--seed 2" varies it
+	$(BIN)/python -m tests.chaos.run $(ARGS)
+
+soak: $(DEV) ## Watch memory and disk through ten million users and a frozen broker
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+BENCHMARKS ?= throughput latency http_load scaling recovery agreement commands rank_and_learn tcam reading send
+bench: $(DEV) ## Measure docs/measurements.md again; DATA is the folder of streams, BENCHMARKS picks some
+	@test -d "$(DATA)" || { echo "Name the folder of streams: make bench DATA=dir (see docs/accuracy.md)."; exit 2; }
+	@for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name $(DATA) || exit; done
