@@ -102,13 +102,16 @@ def markdown(rows: Rows) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (heading, ["---"] * len(heading), *body))
 
 
+def write_table(name: str, table: str) -> None:
+    print(table, flush=True)
+    between = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
+    PAGE.write_text(re.sub(between, f"\n{table}\n", PAGE.read_text("utf-8")), "utf-8")
+
+
 def main(data: str, *wanted: str) -> None:
     tables = {table.__name__: table for table in (blend, new, drafts, models, baselines)}
     for name in wanted or tables:
-        table = markdown(tables[name](Path(data)))
-        print(table, flush=True)
-        between = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-        PAGE.write_text(re.sub(between, f"\n{table}\n", PAGE.read_text("utf-8")), "utf-8")
+        write_table(name, markdown(tables[name](Path(data))))
 
 
 if __name__ == "__main__":

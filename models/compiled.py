@@ -9,11 +9,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 Record = Any
 """An element of a structured array. Kernels get it as one pointer, and its fields as attributes."""
+
+integer = cast(Callable[[Any], int], np.int64)
+"""Widens any number to a kernel's `int`. numba would compile a callee once for each width."""
 
 # Every fast-math freedom except assuming that there are no infinities: a log count of nothing is -inf.
 _OPTIONS = {

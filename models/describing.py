@@ -11,7 +11,7 @@ from models.items.trends import BURSTING, burstiness
 from models.lists import Lists
 from models.tcam.query import NOW, ask
 from models.tcam.summary import ThemeSummary
-from models.users.records import Section
+from models.users.records import WEEKS, Section
 
 CURVE_INTERVALS = 48
 _MOST_INTERVALS = 1000
@@ -28,7 +28,7 @@ def describe_user(side: ItemSide, name: str, user: Record) -> views.UserView:
     slots = table.slots_of_keys(history["key"])
     hidden = table.slots_of_keys(user["hidden"][: user["lengths"][Section.HIDDEN]])
     used = zip(slots.tolist(), history["count"].tolist(), history["habit"]["time"].tolist(), strict=True)
-    own_interest, interests = _interests(side, slots, np.sqrt(history["habit"]["counts"][:, 2]))
+    own_interest, interests = _interests(side, slots, np.sqrt(history["habit"]["counts"][:, WEEKS]))
     return views.UserView(
         user=name,
         events=int(user["events"]),

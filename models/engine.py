@@ -1,21 +1,19 @@
 """The engine: posts in, lists out. The worker and `terec evaluate` both call it, from one thread."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from models import describing, views
+from models.batching import Batch, batch_of, parts_of
 from models.blend.lessons import LESSON, YARDSTICKS
-from models.items.clock import LATEST_TIME
-from models.items.records import USE
 from models.items.side import ItemSide, ItemSnapshot
 from models.items.updates import ItemUpdate
-from models.learning import Batch, learn_batch
+from models.learning import learn_batch
 from models.lists import Lists, Query
 from models.memory import one_record
 from models.packing import unpack
-from models.posts import Action, Posts, Ragged
+from models.posts import Action, Posts
 from models.ranking.before import Replay
 from models.ranking.lists import list_users, named
 from models.ranking.queries import request_for, with_best_items
@@ -33,7 +31,6 @@ from models.words.tokens import Tokens, tokenise
 __all__ = ["Changes", "Engine", "FetchRows", "ItemSnapshot"]
 
 _RESERVOIR_KEY = b"reservoir"
-_MOST_ROWS_AT_ONCE = 4096
 
 
 class Changes(NamedTuple):
@@ -60,6 +57,8 @@ class Engine:
         self._pool, self._lesson = one_record(POOL), one_record(LESSON)
         self._places = np.zeros(self.side.table.capacity, np.int16)
         self._no_draft = tokenise([""])
+        self._served = self._request(Query())
+        self._no_replay = Replay(self._served, self._no_draft, Answers.empty(0, 1), False)
         # For each open shard, its reservoir's count as last stored.
         self._shards = {} if fetch_rows else dict.fromkeys(range(settings.shards), 0)
 
@@ -67,9 +66,8 @@ class Engine:
 
     def learn(self, posts: Posts) -> None:
         """Rank first, learn second, in the order given. The users' shards must be open."""
-        replay = Replay(self._request(Query()), self._no_draft, Answers.empty(0, 1), False)
-        for rows in self._parts(posts):
-            self._learn(posts if rows == slice(0, len(posts)) else posts.take(rows), replay)
+        for rows in parts_of(posts, self._cache, self.side.table):
+            self._learn(posts if rows == slice(0, len(posts)) else posts.take(rows), self._no_replay)
 
     def replay(
         self,
@@ -83,7 +81,7 @@ class Engine:
         request = self._request(Query(k, model, new=new))
         is_like_a_lesson = request[:3] == (Scorer.BLEND, self.settings.k, False) and drafts is None
         parts = [self._no_lists(request.k)]
-        for rows in self._parts(posts):
+        for rows in parts_of(posts, self._cache, self.side.table):
             part = posts.take(rows)
             texts = tokenise(part.text if drafts is None else drafts[rows])
             answers = Answers.empty(len(part), request.k)
@@ -120,11 +118,10 @@ class Engine:
         return self.recommend(None, Query())
 
     def recommend(self, user: str | None, query: Query) -> Lists:
-        """One fresh list. An unknown user gets what is trending, or what the blend makes of their draft."""
+        """One fresh list. An unknown user gets what is trending, which the blend weighs for a newcomer."""
         slots, draft = self._find(user), tokenise([query.text]) if query.text else self._no_draft
-        if not self._cache.users["events"][slots[0]] and not query.text:
-            query = query._replace(model="trending")
-        answers = self._list(with_best_items(self._request(query), query, self.side.table), slots, draft)
+        request = with_best_items(self._request(query), query, self.side.table)
+        answers = self._list(request, slots, draft)
         return named(answers, np.array([user or ""], object), self.side.table)
 
     # Views
@@ -156,7 +153,7 @@ class Engine:
         return describing.describe_item(self.side, slot) if self.side.table.items["events"][slot] else None
 
     def trends(self, k: int) -> views.Trends:
-        return describing.describe_trends(self.side, self.recommend(None, Query(k)))
+        return describing.describe_trends(self.side, self.recommend(None, Query(k, "trending")))
 
     def themes(self) -> views.ThemesView:
         return describing.describe_themes(self.side)
@@ -208,10 +205,7 @@ class Engine:
     # The item side
 
     def add_item_update(self, update: bytes) -> None:
-        blocks = self.blocks
         self.side.add_update(unpack(update, ItemUpdate))
-        if self.blocks != blocks:
-            self._publishing.review_memory()
 
     def snapshot(self) -> ItemSnapshot:
         return self.side.snapshot()
@@ -231,19 +225,9 @@ class Engine:
         if self.refit_due:
             self.install_themes(self.refit_job().run())
 
-    def _parts(self, posts: Posts) -> Iterator[slice]:
-        """Runs of rows whose users fit the cache, and whose items fit the table, at one time."""
-        starts, first = posts.items.starts, 0
-        most_rows = min(_MOST_ROWS_AT_ONCE, self._cache.most_at_once)
-        while first < len(posts):
-            fitting = int(starts.searchsorted(starts[first] + self.side.table.capacity // 4, "right")) - 1
-            end = min(max(fitting, first + 1), first + most_rows)
-            yield slice(first, end)
-            first = end
-
     def _learn(self, posts: Posts, replay: Replay) -> None:
-        batch = self._batch_of(posts)
-        learn_batch(self._state(), batch, self._request(Query()), replay, self._cache.user_bytes)
+        batch = batch_of(posts, self._cache, self.side.table)
+        learn_batch(self._state(), batch, self._served, replay, self._cache.user_bytes)
         self._cache.changed[batch.user[batch.changed]] = True
         self._publishing.due.update(dict.fromkeys(posts.user[batch.changed].tolist()))
         uses = batch.uses.take(np.flatnonzero(batch.uses["slot"]))
@@ -253,27 +237,8 @@ class Engine:
         if posts.action.any():
             self._pass_on_actions(posts, batch)
 
-    def _batch_of(self, posts: Posts) -> Batch:
-        table = self.side.table
-        users = self._cache.load(posts.user.tolist())
-        items = table.admit(posts.items.values, posts.labels.values)
-        table.make_room_for_intervals(len(items))
-        return Batch(
-            user=users,
-            time=posts.time.clip(0, LATEST_TIME),
-            items=Ragged(posts.items.starts, items),
-            shown=Ragged(posts.shown.starts, table.slots_of(posts.shown.values.tolist())),
-            tokens=tokenise(posts.text),
-            id=np.ascontiguousarray(posts.id),
-            weight=np.ascontiguousarray(posts.weight),
-            action=np.ascontiguousarray(posts.action),
-            uses=np.zeros(len(items), USE),
-            changed=np.zeros(len(posts), bool),
-        )
-
     def _pass_on_actions(self, posts: Posts, batch: Batch) -> None:
         """Forgets and blocks concern the item side of every worker."""
-        blocks = self.blocks
         for row in np.flatnonzero(posts.action >= Action.FORGET).tolist():
             user, action = self._cache.users[batch.user[row]], posts.action[row]
             items = posts.items.values[posts.items.starts[row] : posts.items.starts[row + 1]]
@@ -284,11 +249,9 @@ class Engine:
                 self.side.add_update(update)
                 if self._fetch_rows:
                     self.side.outbox.add(int(user["shard"]), update)
-        if self.blocks != blocks:
-            self._publishing.review_memory()
 
     def _publish(self, slots: np.ndarray, only_changed: bool = False) -> Lists:
-        answers = self._list(self._request(Query()), slots, self._no_draft, is_for_later=True)
+        answers = self._list(self._served, slots, self._no_draft, is_for_later=True)
         gone, differs = self._publishing.note_lists(slots, answers)
         names, kept = self._cache.names[slots], ~gone & differs if only_changed else ~gone
         lists = named(answers if kept.all() else answers.take(kept), names[kept], self.side.table)

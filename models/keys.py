@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from models.compiled import kernel
+from models.compiled import integer, kernel
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MIXERS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
@@ -24,7 +24,7 @@ def draw(seed: int, turn: int) -> int:
     bits = np.uint64(seed) + (np.uint64(turn) + np.uint64(1)) * _GOLDEN
     bits = (bits ^ bits >> np.uint64(30)) * _MIXERS[0]
     bits = (bits ^ bits >> np.uint64(27)) * _MIXERS[1]
-    return np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(1))  # type: ignore[return-value]
+    return integer((bits ^ bits >> np.uint64(31)) >> np.uint64(1))
 
 
 @kernel

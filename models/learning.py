@@ -1,15 +1,15 @@
 """The way of a post through the models: rank first, learn second."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from models.batching import Batch
 from models.blend import lessons
-from models.compiled import Record, kernel
+from models.blend.peers import meet
+from models.compiled import Record, integer, kernel
 from models.items.clock import own_time, witness
 from models.items.counting import count_use, count_words, standing
 from models.items.records import Catalog
-from models.posts import Action, Ragged
+from models.posts import Action
 from models.ranking.before import Replay, rank_before
 from models.ranking.records import Request
 from models.state import State
@@ -18,24 +18,8 @@ from models.terec.update import MOST_PASSED, learn_choice, learn_event
 from models.users import feedback
 from models.users.history import note_predecessors, note_visit, remember
 from models.users.rows import wipe
-from models.words.tokens import Tokens, span
-
-
-class Batch(NamedTuple):
-    """`Posts` with slots for names and tokens for texts."""
-
-    user: np.ndarray
-    time: np.ndarray
-    items: Ragged
-    shown: Ragged
-    tokens: Tokens
-    id: np.ndarray
-    weight: np.ndarray
-    action: np.ndarray
-    uses: np.ndarray
-    """To be filled: one for each of `items`, whose slot stays 0 unless it is learned."""
-    changed: np.ndarray
-    """To be filled: whether each row changed its user."""
+from models.words.embedding import learn_affinities
+from models.words.tokens import span
 
 
 @kernel
@@ -70,6 +54,7 @@ def _learn_post(state: State, batch: Batch, row: int) -> None:
     time, uses = own_time(catalog.public.clock, batch.time[row]), batch.uses[span(batch.items, row)]
     if not user.events:
         start_factors(user.factors, user.identity)
+        start_factors(user.taste, ~user.identity)
     note_visit(user, batch.time[row], time)
 
     for at, slot in enumerate(batch.items.values[span(batch.items, row)]):
@@ -80,16 +65,19 @@ def _learn_post(state: State, batch: Batch, row: int) -> None:
         use.user, use.shard, use.time, use.row = user.identity, user.shard, batch.time[row], row
         use.slot, use.rating = slot, batch.weight[row]
         remember(user, key, time, catalog.interval, use)
-        note_predecessors(user, catalog.items, catalog.index, use)
+        note_predecessors(user, catalog.items, catalog.by_key, use)
         if lesson.stride:
             lessons.mark(lesson, use)
         count_use(catalog, state.serving, use)
         if not use.echo:
-            learn_event(state.terec, catalog, user, np.int64(slot))
+            meet(user, catalog.items[slot], catalog.public, use)
+            learn_event(state.terec, catalog, user, integer(slot))
 
     _learn_shown(state, user, batch.shown.values[span(batch.shown, row)], uses)
-    if lesson.stride and lesson.pool.has_draft:
-        lessons.close_with_words(lesson, state.network, state.words.embedding, batch.tokens, row)
+    # A post with text is whole in one row, and its words do not outlive the batch.
+    if lesson.stride and lesson.pool.has_draft and lessons.close(lesson, state.network, catalog.items):
+        slots = lesson.pool.slots[: lesson.pool.count]
+        learn_affinities(state.words.embedding, batch.tokens, row, slots, lesson.pool.scores)
     count_words(state.words, batch.tokens, uses, state.pool.liked)
 
 
@@ -109,7 +97,7 @@ def _learn_shown(state: State, user: Record, shown: np.ndarray, uses: np.ndarray
     for use in uses:
         feedback.pardon(user, items[use.slot].key)
     if passed:
-        learn_choice(state.terec, state.catalog, user, np.int64(uses[0].slot if len(uses) else 0), passed)
+        learn_choice(state.terec, state.catalog, user, integer(uses[0].slot if len(uses) else 0), passed)
 
 
 @kernel

@@ -56,8 +56,8 @@ class Lists(NamedTuple):
         *columns, gone = zip(*parts, strict=True)
         return cls._make([*map(np.concatenate, columns), [user for users in gone for user in users]])
 
-    def take(self, rows: np.ndarray) -> Self:
-        return self._make([*(column[rows] for column in self[:-1]), self.gone])
+    def take(self, rows: np.ndarray) -> "Lists":
+        return Lists._make([*(column[rows] for column in self[:-1]), self.gone])
 
     def items_of(self, row: int) -> list[str]:
         items: list[str] = self.item[row, : self.length[row]].tolist()

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from models.blend.inputs import COMMON_FROM, FEATURES, TRAITS_FROM, Feature
 from models.engine import Engine
 from models.lanes import WIDTH
 from models.lists import Query
 from models.posts import Posts
-from models.ranking.records import COMMON_FROM, FEATURES, TRAITS_FROM, Feature
 from models.settings import LONGEST_LIST, EngineSettings
 from models.tcam.fitting import fit_posts
 from models.tcam.parameters import Table, by_column, numbered_names, tcam_tables
@@ -36,7 +36,7 @@ def fitted_parameters(posts: Posts, settings: EngineSettings) -> dict[str, Table
 
 def _terec_tables(engine: Engine, users: np.ndarray) -> dict[str, Table]:
     table, factors = engine.side.table, numbered_names("factor", WIDTH)
-    slots = np.flatnonzero((table.items["events"] > 0) & ~table.items["blocked"])
+    slots = np.flatnonzero((table.items["events"] > 0) & (table.items["blocked"] == 0))
     known, user_factors = engine.user_factors(users.tolist())
     item_factors = table.items["factors"][slots]
     return {

@@ -14,15 +14,15 @@ LONGEST_LIST = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class TerecSettings:
-    reservoir_size: int = 2_000
+    reservoir_size: int = 300
     """c: how many events each shard's temporal reservoir holds."""
     terec_rounds: int = 1
     """T: how many times each event's positive items take a step."""
-    terec_positives: int = 2
+    terec_positives: int = 1
     """How many of the user's events in the reservoir are learned again with each new one."""
-    terec_step: float = 0.1
+    terec_step: float = 0.15
     """α: the size of a hinge step."""
-    terec_shrinkage: float = 0.02
+    terec_shrinkage: float = 0.04
     """β: how strongly each step pulls factors towards zero."""
 
     def __post_init__(self) -> None:

@@ -7,17 +7,20 @@ import math
 
 import numpy as np
 
+from models.blend.inputs import COMMON_FROM, OWN_FROM, TRAITS_FROM, Feature
+from models.blend.peers import direction_of
 from models.compiled import Record, kernel
 from models.items.index import find_slot
 from models.items.records import TRENDS
 from models.items.trends import RATES, fade
-from models.lanes import WIDTH, Lanes, exp2, load, log2, spread, store
-from models.ranking.records import COMMON_FROM, OWN_FROM, TRAITS_FROM, Feature
+from models.lanes import WIDTH, Lanes, exp2, larger, load, log2, spread, store, total
 from models.terec.steps import rate
 from models.users.history import used_earlier
-from models.users.records import OWN_RATES, OWN_TRENDS, Section
+from models.users.records import HOURS, OWN_RATES, OWN_TRENDS, WEEKS, Section
 
-_TREND_WEIGHTS = np.array([0.1, 0.35, 0.35, 0.1, 0.05, 0.05], np.float32)
+_TREND_WEIGHTS = np.array([0.15, 0.35, 0.3, 0.05, 0, 0.05, 0.1, 0], np.float32)
+# Ages well below this look alike, or an item would stand out for having been made up a second ago.
+_JUST_NOW = 300
 _FEW_USERS = np.float32(3)
 
 
@@ -44,10 +47,11 @@ def describe_items(pool: Record, items: np.ndarray, public: Record) -> None:
 def describe_pairs(
     pool: Record, places: np.ndarray, items: np.ndarray, index: np.ndarray, user: Record
 ) -> None:
-    features = pool.features
+    features, taste = pool.features, 2 * direction_of(user)
     for at in range(pool.count):
         item = items[pool.slots[at]]
         features[Feature.TEREC, at] = rate(user, item)
+        features[Feature.PEERS, at] = total(taste * load(item.audience, 0))
         features[Feature.USED, at] = at < pool.own_count or used_earlier(user, item.key)
         features[Feature.PASSED, at] = 0
     for place in range(user.lengths[Section.PASSED]):
@@ -66,11 +70,10 @@ def rescale(pool: Record) -> None:
             features, (Feature.LOYALTY, at), 0.5 * (log2(load(features, (Feature.LOYALTY, at)) + 1) - users)
         )
         for feature in (Feature.SINCE_USE.value, Feature.SINCE_BIRTH.value):
-            store(features, (feature, at), _duration(load(features, (feature, at))))
-        for feature in (Feature.FOLLOWS_LAST.value, Feature.FOLLOWS_RECENT.value):
-            store(features, (feature, at), 0.4 * log2(1 + 500 * load(features, (feature, at))))
-        for feature in (Feature.THEME_INTEREST.value, Feature.THEME_CONTEXT.value):
-            store(features, (feature, at), 0.2 * log2(1 + 2000 * load(features, (feature, at))))
+            store(features, (feature, at), _duration(load(features, (feature, at)) + _JUST_NOW))
+        store(features, (Feature.FOLLOWS_LAST, at), 0.4 * log2(1 + 500 * load(pool.follows_last, at)))
+        store(features, (Feature.FOLLOWS_RECENT, at), 0.4 * log2(1 + 500 * load(pool.follows_recent, at)))
+        store(features, (Feature.THEME_INTEREST, at), 0.2 * log2(1 + 2000 * load(pool.interest, at)))
 
 
 @kernel
@@ -83,7 +86,7 @@ def describe_own(pool: Record, user: Record, time: int) -> None:
         features[Feature.OWN_AGE, at] = max(time - habit.time, 0)
         features[Feature.OWN_LAG, at] = user.habit.time - habit.time
         features[Feature.OWN_ORDER, at] = user.lengths[Section.HISTORY] - pool.entries[at]
-        features[Feature.OWN_INTERVALS, at] = user.history[pool.entries[at]].count
+        features[Feature.OWN_COUNT, at] = user.history[pool.entries[at]].count
     for at in range(0, filled, WIDTH):
         _rescale_own(pool, at)
     for feature in range(OWN_FROM, TRAITS_FROM):
@@ -91,16 +94,20 @@ def describe_own(pool: Record, user: Record, time: int) -> None:
 
 
 @kernel
-def describe_user(pool: Record, public: Record, user: Record, time: int, mixing: float) -> None:
+def describe_user(pool: Record, public: Record, user: Record, time: int) -> None:
     traits, idle = pool.traits, np.float32(max(time - user.habit.time, 0) if user.events else 2**25)
     traits[Feature.BIAS] = 1
     traits[Feature.IDLE] = 0.2 * math.log2(idle + 10) - 3
     traits[Feature.EVENTS] = 0.25 * math.log2(np.float32(1 + user.events)) - 1
-    traits[Feature.BUSY_HOUR] = 0.5 * math.log2(1 + user.habit.counts[0] * fade(idle, OWN_RATES[0]))
-    traits[Feature.BUSY_WEEKS] = 0.25 * math.log2(1 + user.habit.counts[2] * fade(idle, OWN_RATES[2])) - 1
+    traits[Feature.BUSY_HOUR] = 0.5 * math.log2(1 + user.habit.counts[HOURS] * fade(idle, OWN_RATES[HOURS]))
+    traits[Feature.BUSY_WEEKS] = (
+        0.25 * math.log2(1 + user.habit.counts[WEEKS] * fade(idle, OWN_RATES[WEEKS])) - 1
+    )
     traits[Feature.REPEATER] = 3 * user.repeat_rate - 1
-    traits[Feature.MIXING] = 3 * mixing - 1
     traits[Feature.TRAFFIC] = 0.25 * math.log2(1 + public.recent.counts[1]) - 1
+    traits[Feature.IS_NEW] = 2 * (user.events == 0)
+    traits[Feature.GAP] = 0.2 * user.usual_gap - 3
+    traits[Feature.PER_POST] = math.log2((user.events + 1.5) / (user.posts + 1)) - 0.5
     traits[Feature.HAS_DRAFT] = pool.has_draft
 
 
@@ -110,7 +117,9 @@ def _describe_shares(pool: Record, trend: int, per_user: np.float32) -> None:
     for at in range(0, pool.count, WIDTH):
         kept = exp2(load(features, (Feature.SINCE_USE, at)) * -RATES[trend])
         count = load(features, (COMMON_FROM + trend, at)) * kept
-        store(pool.trending, at, load(pool.trending, at) + count * (per_user * _TREND_WEIGHTS[trend]))
+        # The first user says little about a trend.
+        telling = larger(count - 1, 0.1 * count)
+        store(pool.trending, at, load(pool.trending, at) + telling * (per_user * _TREND_WEIGHTS[trend]))
         store(features, (COMMON_FROM + trend, at), 0.3 * log2((count + 0.05) * per_user) + 2.5)
 
 
@@ -124,7 +133,7 @@ def _rescale_own(pool: Record, at: int) -> None:
     store(features, (Feature.OWN_AGE, at), _duration(age))
     store(features, (Feature.OWN_LAG, at), _duration(load(features, (Feature.OWN_LAG, at))))
     store(features, (Feature.OWN_ORDER, at), 1.5 - 0.4 * log2(load(features, (Feature.OWN_ORDER, at))))
-    store(features, (Feature.OWN_INTERVALS, at), 0.4 * log2(load(features, (Feature.OWN_INTERVALS, at))))
+    store(features, (Feature.OWN_COUNT, at), 0.4 * log2(load(features, (Feature.OWN_COUNT, at))))
     store(features, (Feature.OWN_REPEATER, at), spread(pool.traits[Feature.REPEATER]))
     store(features, (Feature.OWN_IDLE, at), spread(pool.traits[Feature.IDLE]))
 

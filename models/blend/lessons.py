@@ -5,19 +5,20 @@ It stays open until another post begins, because the post's items may come in se
 
 import numpy as np
 
+from models.blend.leanings import learn_leanings
 from models.blend.network import train
 from models.compiled import Record, kernel
-from models.keys import chance, draw
+from models.keys import below, chance, draw
 from models.ranking.choice import choose
-from models.ranking.records import POOL
+from models.ranking.records import POOL, Source
 from models.settings import LONGEST_LIST
-from models.words.embedding import Embedding, learn_affinities
-from models.words.tokens import Tokens
 
 YARDSTICKS = ("trending", "most-recent")
 _LISTS = 1 + len(YARDSTICKS)
-_LESSONS_PER_STRIDE = 12_000
-_STRIDE_DOUBLINGS = 5
+_EAGER_LESSONS = 40_000
+_FIRST_STRIDE = 6
+_LESSONS_PER_DOUBLING = 50_000
+_MOST_DOUBLINGS = 2
 _MOST_TAKEN = 16
 
 LESSON = np.dtype(
@@ -26,6 +27,7 @@ LESSON = np.dtype(
         ("user", "i8"),
         ("time", "i8"),
         ("stride", "i8"),
+        ("has_text", "i8"),
         ("taken_count", "i8"),
         ("predictions", "i8"),
         ("hits", "i8", _LISTS),
@@ -40,10 +42,15 @@ serving model's and the yardsticks'. A lesson counts as `stride` posts, which ke
 
 
 @kernel
-def stride_of(network: Record, user: int, time: int, seed: int) -> int:
-    """One post in so many is a lesson, fewer as the network matures; zero for the others."""
-    stride: int = 1 << min(network.lessons // _LESSONS_PER_STRIDE, _STRIDE_DOUBLINGS)
-    return 0 if draw(user + seed, time) & stride - 1 else stride
+def stride_of(network: Record, user: int, time: int, has_text: bool) -> int:
+    """One post in so many is a lesson, fewer as the network matures; zero for the others.
+
+    Posts with text mature apart, so that words are learned as fast if they come late.
+    """
+    lessons = network.text_lessons if has_text else network.lessons
+    doublings = min((lessons - _EAGER_LESSONS) // _LESSONS_PER_DOUBLING, _MOST_DOUBLINGS)
+    stride: int = 1 if lessons < _EAGER_LESSONS else _FIRST_STRIDE << doublings
+    return 0 if below(draw(user, time), stride) else stride
 
 
 @kernel
@@ -83,22 +90,22 @@ def mark(lesson: Record, use: Record) -> None:
 
 
 @kernel
-def close(lesson: Record, network: Record) -> None:
-    """An item that was no candidate teaches nothing: the network could not have chosen it."""
-    if lesson.taken_count:
-        train(network, lesson.pool, lesson.taken[: lesson.taken_count], chance(draw(network.lessons, 0)))
-        network.lessons += 1
-    lesson.stride = lesson.taken_count = 0
+def close(lesson: Record, network: Record, items: np.ndarray) -> bool:
+    """Returns whether it taught anything, and if so leaves the loss's gradients in place of the scores.
 
-
-@kernel
-def close_with_words(lesson: Record, network: Record, embedding: Embedding, texts: Tokens, row: int) -> None:
-    """A post with text is whole in one row, and its words do not outlive the batch."""
+    An item that was no candidate teaches nothing: the network could not have chosen it.
+    """
     pool, taken = lesson.pool, lesson.taken[: lesson.taken_count]
-    close(lesson, network)
-    if len(taken):
-        for at in range(pool.count):
-            pool.scores[at] *= len(taken)
-        for at in taken:
-            pool.scores[at] -= 1
-        learn_affinities(embedding, texts, row, pool.slots[: pool.count], pool.scores)
+    lesson.stride = lesson.taken_count = 0
+    if not len(taken):
+        return False
+    train(network, pool, taken, chance(draw(network.lessons, 0)))
+    network.lessons += 1
+    network.text_lessons += lesson.has_text
+    for at in range(pool.count):
+        pool.scores[at] *= len(taken)
+    for at in taken:
+        pool.scores[at] -= 1
+    if not network.unused_sources[Source.LEANINGS]:
+        learn_leanings(pool, items, pool.scores)
+    return True

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.blend.inputs import COMMON_FROM, FEATURES, OWN_FROM, TRAITS_FROM, Feature
+from models.compiled import Record, integer, kernel
 from models.lanes import WIDTH, Lanes, exp2, inverse_root, larger, load, spread, store, total, where_positive
 from models.memory import one_record
-from models.ranking.records import COMMON_FROM, FEATURES, OWN_FROM, TRAITS_FROM, Feature, Source
+from models.ranking.records import Source
 from models.words.matching import RELATIVE
 
 _LINEAR_ROWS = -(-TRAITS_FROM // WIDTH)
@@ -22,7 +23,8 @@ NETWORK = np.dtype(
     [
         *((name, "f4", _SIZE) for name in ("weights", "gradient", "squares", "paces")),
         ("lessons", "i8"),
-        ("unused_sources", "u1", len(Source) + 2),
+        ("text_lessons", "i8"),
+        ("unused_sources", "u1", len(Source)),
     ]
 )
 """Each array holds a row of hidden units for every feature, then the output weights, then the linear ones."""
@@ -61,19 +63,19 @@ def mute(network: Record, feature: int) -> None:
 
 
 @kernel
-def score(network: Record, pool: Record) -> None:
-    """Give each candidate its log odds of being the user's next item."""
-    weights, first = network.weights, 0 if pool.has_draft else COMMON_FROM
-    store(network.gradient, 0, _user_bias(weights, pool))
+def score(weights: np.ndarray, pool: Record) -> None:
+    """Give each candidate its probability of being the user's next item."""
+    first = 0 if pool.has_draft else COMMON_FROM
+    store(pool.bias, 0, _user_bias(weights, pool))
     for at in range(0, pool.count, WIDTH):
         last = TRAITS_FROM if at < pool.own_count else OWN_FROM
-        scores = spread(0)
+        scores = load(pool.affinities, at)
         for feature in range(first, last):
             scores += weights[_LINEAR + feature] * load(pool.features, (feature, at))
         for unit in range(0, WIDTH, 4):
-            scores += _four_units(network, pool, at, unit, first, last)
+            scores += _four_units(weights, pool, at, unit, first, last)
         store(pool.scores, at, scores)
-    store(network.gradient, 0, 0)
+    _softmax(pool.scores, pool.count)
 
 
 @kernel
@@ -82,9 +84,9 @@ def train(network: Record, pool: Record, taken: np.ndarray, offset: float) -> No
 
     The sample is systematic: evenly spaced along the summed probabilities, from an `offset` in [0, 1).
     """
-    bias, to_bias = _user_bias(network.weights, pool), spread(0)
+    bias, to_bias = load(pool.bias, 0), spread(0)
     for at in taken:
-        to_bias += _add_gradient(network, pool, bias, np.int64(at), np.float32(-1))
+        to_bias += _add_gradient(network, pool, bias, integer(at), np.float32(-1))
     reached, drawn = offset, 0
     for at in range(pool.count):
         reached += pool.scores[at] * _RIVALS
@@ -94,7 +96,7 @@ def train(network: Record, pool: Record, taken: np.ndarray, offset: float) -> No
             drawn = int(reached)
     for feature in range(TRAITS_FROM, FEATURES):
         store(network.gradient, feature * WIDTH, to_bias * pool.traits[feature])
-    _descend(network, np.float32(1 / np.sqrt(len(taken))))
+    _descend(network, np.float32(len(taken) ** -0.25))
 
 
 @kernel
@@ -106,9 +108,9 @@ def _user_bias(weights: np.ndarray, pool: Record) -> Lanes:
 
 
 @kernel
-def _four_units(network: Record, pool: Record, at: int, unit: int, first: int, last: int) -> Lanes:
+def _four_units(weights: np.ndarray, pool: Record, at: int, unit: int, first: int, last: int) -> Lanes:
     """Four at a time fill the processor's registers."""
-    weights, bias = network.weights, network.gradient
+    bias = pool.bias
     one, two, three, four = (
         spread(bias[unit]),
         spread(bias[unit + 1]),
@@ -128,7 +130,7 @@ def _four_units(network: Record, pool: Record, at: int, unit: int, first: int, l
 
 
 @kernel
-def softmax(scores: np.ndarray, count: int) -> None:
+def _softmax(scores: np.ndarray, count: int) -> None:
     store(scores, count, _FAR_BEHIND)
     best = np.float32(_FAR_BEHIND)
     for at in range(count):

@@ -10,12 +10,12 @@ from models.evaluation.stream import NO_ITEM, Replay, Stream, Task
 from models.lists import Lists
 from models.posts import Posts
 
-_LONGEST_BATCH = 32
+_LONGEST_BATCH = 8
 
 
-def fresh(task: Task) -> Replay:
+def fresh(task: Task, engine: Engine | None = None) -> Replay:
     """What a request over HTTP would have been answered just before each post."""
-    stream, engine, numbers = task.stream, Engine(task.settings), _numbers(task.stream.names)
+    stream, engine, numbers = task.stream, engine or Engine(task.settings), _numbers(task.stream.names)
     for posts in _refitting(engine, task):
         first, rows = _rows(stream, posts)
         lists = engine.replay(rows, new=task.new, drafts=task.drafts(rows.text) if task.half_typed else None)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.durations import HOUR
 from models.items.clock import trend_time
 from models.items.intervals import ALL_ITEMS, count_interval
-from models.items.records import LATEST_USES, Catalog, Withheld
+from models.items.records import LATEST_USES, LONG_TREND, TREND_USERS, Catalog, Withheld
 from models.items.successors import link_use
-from models.items.trends import count_trends, fade, promote
+from models.items.trends import board_score, count_trends, fade, promote
 from models.tcam.context import observe
 from models.tcam.serving import Serving
 from models.terec.steps import start_factors
@@ -22,7 +22,7 @@ _RARE_REPEATS = 0.002
 
 @kernel
 def count_use(catalog: Catalog, serving: Serving, use: Record) -> None:
-    slot, time = np.int64(use.slot), np.int64(use.time)
+    slot, time = integer(use.slot), integer(use.time)
     if not slot:
         return
     item, public = catalog.items[slot], catalog.public
@@ -32,7 +32,7 @@ def count_use(catalog: Catalog, serving: Serving, use: Record) -> None:
         start_factors(item.factors, item.key)
         public.births += 1
 
-    interval = np.int64(time / catalog.interval)
+    interval = integer(time / catalog.interval)
     count_interval(catalog.intervals, public, item.key, interval, use.new_in_interval)
     count_interval(catalog.intervals, public, ALL_ITEMS, interval, use.user_new_in_interval)
     item.events += 1
@@ -44,11 +44,12 @@ def count_use(catalog: Catalog, serving: Serving, use: Record) -> None:
 
     _note_use(public, item, use, moment)
     count_trends(public, item, use, moment)
-    if catalog.withheld[slot] == Withheld.NO:
+    catalog.warmth[slot] = board_score(item, LONG_TREND)
+    if catalog.withheld[slot] == Withheld.NO and item.users >= TREND_USERS:
         promote(catalog.items, public, slot)
     link_use(catalog.items, use)
     if interval + 2 > public.clock.now / catalog.interval:
-        observe(serving, slot, min(time, public.clock.now), 1.0 - fade(use.gap, 1 / HOUR))
+        observe(serving, slot, min(time, public.clock.now), float(1.0 - fade(use.gap, 1 / HOUR)))
 
 
 @kernel
@@ -60,7 +61,7 @@ def count_words(words: Words, tokens: Tokens, uses: np.ndarray, scratch: np.ndar
             scratch[count] = use.slot
             count += 1
     if count:
-        learn_words(words, tokens, np.int64(uses[0].row), scratch[:count])
+        learn_words(words, tokens, integer(uses[0].row), scratch[:count])
 
 
 @kernel

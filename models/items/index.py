@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.compiled import kernel
+from models.compiled import integer, kernel
 
 
 @kernel
@@ -11,7 +11,7 @@ def find_slot(items: np.ndarray, index: np.ndarray, key: int) -> int:
     place = key & len(index) - 1
     while index[place] and items[index[place]].key != key:
         place = place + 1 & len(index) - 1
-    return np.int64(index[place])  # type: ignore[return-value]
+    return integer(index[place])
 
 
 @kernel

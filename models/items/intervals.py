@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.items.records import INTERVAL_CELL
 from models.keys import draw
 
@@ -71,4 +71,4 @@ def _places(cells: np.ndarray, keys: np.ndarray, intervals: np.ndarray, places: 
 @kernel
 def _insert(table: np.ndarray, cells: np.ndarray) -> None:
     for cell in cells:
-        table[_place(table, cell.key, np.int64(cell.interval))] = cell
+        table[_place(table, cell.key, integer(cell.interval))] = cell

@@ -10,12 +10,17 @@ from models.durations import DAY, HOUR, MINUTE
 from models.items.clock import CLOCK
 from models.lanes import WIDTH
 
-HALF_LIVES = np.array([15 * MINUTE, 4 * HOUR, 2 * DAY, 30 * DAY, 4 * HOUR, 7 * DAY], np.float64)
-"""Of the trends. The first `USE_TRENDS` count all users of an item, the others those to whom it was new."""
+HALF_LIVES = np.array(
+    [15 * MINUTE, 4 * HOUR, 2 * DAY, 30 * DAY, 4 * HOUR, 7 * DAY, 200 * DAY, 2 * DAY], float
+)
+"""Of the trends. The first `USE_TRENDS` count all users of an item, the next those to whom it was new, and
+the last those for whom it was in their first post."""
 TRENDS = len(HALF_LIVES)
 USE_TRENDS = 4
 LONG_TREND = 3
 BOARD_SIZE = 32
+TREND_USERS = 2
+"""One user's item is no trend."""
 SUCCESSORS = 2 * WIDTH
 PREDECESSORS = 3
 LATEST_USES = 1024
@@ -24,20 +29,25 @@ DECAYED = np.dtype([("time", "i8"), ("counts", "f4", TRENDS)])
 """A count for each half-life, as of `time`."""
 
 ITEM = np.dtype(
-    {
-        "names": [
-            *("key", "recent", "first_time", "users", "uses", "board_places", "blocked"),
-            *("factors", "successors", "successor_weights", "events"),
-        ],
-        "formats": [
-            *("i8", DECAYED, "i8", "u4", "f4", ("u1", TRENDS), "u1"),
-            *(("f4", WIDTH), ("i4", SUCCESSORS), ("f4", SUCCESSORS), "i8"),
-        ],
-        "itemsize": 7 * 64,
-    },
-    align=True,
+    [
+        ("key", "i8"),
+        ("recent", DECAYED),
+        ("first_time", "i8"),
+        ("users", "u4"),
+        ("uses", "f4"),
+        ("factors", "f4", WIDTH),
+        ("audience", "f4", WIDTH),
+        ("leaning", "f4", WIDTH),
+        ("successors", "i4", SUCCESSORS),
+        ("successor_weights", "f4", SUCCESSORS),
+        ("events", "i8"),
+        ("board_places", "u1", TRENDS),
+        ("blocked", "u1"),
+        ("padding", "u1", 47),
+    ]
 )
-"""What ranking reads comes first, in one cache line. `events` is exact, and `uses` leaves out echoes."""
+"""What ranking reads comes first, in four cache lines; an odd number in all spreads items over the caches'
+sets. `events` is exact, and `uses` leaves out echoes."""
 
 PUBLIC = np.dtype(
     [
@@ -54,6 +64,7 @@ PUBLIC = np.dtype(
         ("repeats", "i8"),
         ("interval_cells", "i8"),
         ("end", "i8"),
+        ("mean_taste", "f4", WIDTH),
     ]
 )
 """All traffic together: its decayed counts, the top items of each trend, and a ring of the latest uses.
@@ -74,10 +85,12 @@ USE = np.dtype(
         ("new_to_user", "u1"),
         ("new_in_interval", "u1"),
         ("user_is_new", "u1"),
+        ("in_first_post", "u1"),
         ("user_new_in_interval", "u1"),
         ("could_repeat", "u1"),
         ("echo", "u1"),
-    ]
+    ],
+    align=True,
 )
 """One event, with all that its user's shard knows and the item side needs. `gap` is the time since that
 user last used the item. An `echo` repeats it yet again within a short time: it teaches nothing."""
@@ -93,9 +106,11 @@ class Withheld(IntEnum):
 
 class Catalog(NamedTuple):
     items: np.ndarray
-    index: np.ndarray
+    by_key: np.ndarray
     """Slots, in a hash table by key."""
     withheld: np.ndarray
+    warmth: np.ndarray
+    """Each slot's score on the long trend, kept apart so that all of them can be compared quickly."""
     intervals: np.ndarray
     public: Record
     min_users: int

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from models.blend.network import NETWORK, new_network
-from models.compiled import kernel
+from models.compiled import integer, kernel
 from models.items.clock import witness
 from models.items.counting import count_use, count_words
 from models.items.intervals import ALL_ITEMS, look_up
 from models.items.records import USE, Catalog
 from models.items.table import ItemTable, TableSnapshot
-from models.items.updates import ItemUpdate, Outbox, Uses, renumber
+from models.items.updates import VECTORS, ItemUpdate, Outbox, Uses, renumber
 from models.keys import item_keys
 from models.memory import one_record
 from models.settings import EngineSettings
@@ -31,7 +31,7 @@ from models.words.tokens import Tokens, tokenise
 
 MOST_TAGS_PER_TEXT = 32
 _SUMMARY_ITEMS = 30
-# Meeting another worker's factors halfway cannot overshoot, however many workers there are.
+# Meeting another worker's vectors halfway cannot overshoot, however many workers there are.
 _TOWARDS_OTHERS = 0.5
 
 
@@ -101,13 +101,14 @@ class ItemSide:
         slots = np.concatenate([np.zeros(1, np.int32), table.admit(theirs.names[1:], theirs.labels[1:])])
         renumber(uses, slots)
         table.make_room_for_intervals(len(uses))
-        factors = table.catalog.items["factors"]
         trust = np.where(table.catalog.items["events"][slots] > 0, _TOWARDS_OTHERS, 1).astype(np.float32)
         if not theirs.tokens:
             uses["row"] = 0
         tokens, scratch = theirs.tokens or tokenise([""]), np.empty(MOST_TAGS_PER_TEXT, np.int32)
         _count_uses(table.catalog, self.serving, self.words, tokens, uses, scratch)
-        factors[slots] += (theirs.factors - factors[slots]) * (trust * (slots > 0))[:, None]
+        for field, vectors in zip(VECTORS, theirs.vectors, strict=True):
+            ours = table.catalog.items[field]
+            ours[slots] += (vectors - ours[slots]) * (trust * (slots > 0))[:, None]
         self.add_to_window(uses)
 
     def _count_audience(self, keys: np.ndarray, intervals: np.ndarray) -> Audience:
@@ -135,7 +136,7 @@ def _count_uses(
 ) -> None:
     first = 0
     for at in range(len(uses)):
-        witness(catalog.public.clock, uses[at].user, np.int64(uses[at].time))
+        witness(catalog.public.clock, uses[at].user, integer(uses[at].time))
         count_use(catalog, serving, uses[at])
         if at + 1 == len(uses) or uses[at + 1].row != uses[at].row:
             count_words(words, tokens, uses[first : at + 1], scratch)
@@ -145,4 +146,4 @@ def _count_uses(
 @kernel
 def _release_slots(serving: Serving, slots: np.ndarray) -> None:
     for slot in slots:
-        release(serving, np.int64(slot))
+        release(serving, integer(slot))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.durations import DAY
 from models.items.records import PREDECESSORS, SUCCESSORS
 from models.items.trends import fade
@@ -10,7 +10,7 @@ from models.lanes import WIDTH, load, store, total
 
 _NEARNESS = np.array([1.0, 0.7, 0.5], np.float32)
 _BACKWARDS = np.float32(0.5)
-_AGEING = np.float32(0.01)
+_AGEING = np.float32(0.015)
 _LEAST_WEIGHT = 0.1
 
 
@@ -57,7 +57,7 @@ def _strengthen(item: Record, successor: np.int32, weight: np.float32) -> None:
         store(weights, at, load(weights, at) * (np.float32(1) - _AGEING * weight))
     if slots[place] == successor:
         weight += weights[place]
-    at = np.int64(place)
+    at = integer(place)
     while at > 0 and weights[at - 1] <= weight:
         slots[at], weights[at] = slots[at - 1], weights[at - 1]
         at -= 1

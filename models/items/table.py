@@ -12,7 +12,7 @@ from models.items.counting import standing
 from models.items.index import add_slots, find_slots
 from models.items.records import INTERVAL_CELL, ITEM, LONG_TREND, PUBLIC, Catalog, Withheld
 from models.items.successors import drop_successors
-from models.items.trends import RATES
+from models.items.trends import board_score
 from models.keys import item_keys
 from models.memory import aligned_zeros, as_bytes, one_record
 from models.settings import EngineSettings
@@ -48,8 +48,9 @@ class ItemTable:
         self.blocked: set[str] = set()
         self.catalog = Catalog(
             items=aligned_zeros(self.capacity, ITEM),
-            index=np.zeros(2 << self.capacity.bit_length(), np.int32),
+            by_key=np.zeros(2 << self.capacity.bit_length(), np.int32),
             withheld=np.full(self.capacity, Withheld.FROM_ALL, np.uint8),
+            warmth=np.zeros(self.capacity),
             intervals=intervals.table_of(np.zeros(0, INTERVAL_CELL)),
             public=one_record(PUBLIC, snapshot.public if snapshot else b""),
             min_users=settings.min_users,
@@ -75,7 +76,7 @@ class ItemTable:
 
     def slots_of_keys(self, keys: np.ndarray) -> np.ndarray:
         slots = np.empty(len(keys), np.int32)
-        find_slots(self.catalog.items, self.catalog.index, keys.astype(np.int64), slots)
+        find_slots(self.catalog.items, self.catalog.by_key, keys.astype(np.int64), slots)
         return slots
 
     def admit(self, names: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -107,13 +108,6 @@ class ItemTable:
     def mark_blocked(self, slots: np.ndarray, blocked: bool) -> None:
         self.catalog.items["blocked"][slots[slots > 0]] = blocked
         _judge(self.catalog, slots)
-
-    def long_trend(self, slots: np.ndarray) -> np.ndarray:
-        """A score that orders items by their users of the last months."""
-        recent = self.catalog.items["recent"]
-        counts, times = recent["counts"][slots, LONG_TREND], recent["time"][slots]
-        scores: np.ndarray = np.log2(counts + 1e-30) + times * RATES[LONG_TREND]
-        return scores
 
     def snapshot(self) -> TableSnapshot:
         return TableSnapshot(
@@ -149,13 +143,13 @@ class ItemTable:
         self.names[slots] = names
         self.initials[slots] = [name[:8].encode() for name in names]
         self._slots.update(zip(names, slots.tolist(), strict=True))
-        add_slots(self.catalog.items, self.catalog.index, slots)
+        add_slots(self.catalog.items, self.catalog.by_key, slots)
 
     def _drop_coldest(self, needed: int, spared: np.ndarray) -> None:
         """Many go at once, because every link to them has to be found."""
         held = np.setdiff1d(np.flatnonzero(self.items["key"]), spared).astype(np.int32)
         count = max(needed, int(self.capacity * _DROPPED_AT_ONCE))
-        slots = np.sort(held[np.argsort(self.long_trend(held), kind="stable")[:count]])
+        slots = np.sort(held[np.argsort(self.catalog.warmth[held], kind="stable")[:count]])
         self._on_drop(slots)
         for name in self.names[slots].tolist():
             del self._slots[name]
@@ -173,17 +167,18 @@ def _empty(catalog: Catalog, slots: np.ndarray) -> None:
     dropped = np.zeros(len(items), bool)
     dropped[slots] = True
     as_bytes(items)[slots] = 0
-    catalog.withheld[slots] = Withheld.FROM_ALL
+    catalog.withheld[slots], catalog.warmth[slots] = Withheld.FROM_ALL, 0
     drop_successors(items, dropped)
     public["latest"][dropped[public["latest"]]] = 0
     gaps = dropped[public["boards"]]
     public["boards"][gaps] = public["board_scores"][gaps] = 0
     public["board_floors"][:] = 0
-    catalog.index[:] = 0
-    add_slots(items, catalog.index, np.flatnonzero(items["key"]).astype(np.int32))
+    catalog.by_key[:] = 0
+    add_slots(items, catalog.by_key, np.flatnonzero(items["key"]).astype(np.int32))
 
 
 @kernel
 def _judge(catalog: Catalog, slots: np.ndarray) -> None:
     for slot in slots:
         catalog.withheld[slot] = standing(catalog.items[slot], catalog.min_users)
+        catalog.warmth[slot] = board_score(catalog.items[slot], LONG_TREND)

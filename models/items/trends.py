@@ -2,24 +2,25 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.items.records import BOARD_SIZE, HALF_LIVES, LONG_TREND, TRENDS, USE_TRENDS
 
 RATES = 1 / HALF_LIVES
 BURSTING = 3.0
-"""An item is bursting when its share of recent use is this many times its usual share."""
-_USERS_IN_A_BURST = 2.5
+"""An item is bursting when it has this many times the recent users that its usual share predicts."""
+_BY_CHANCE = 2.0
+_RENEWAL = 3
 # Keeps board scores above zero, the score of an empty place.
 _LIFT = 200.0
 
 
 @kernel
 def count_trends(public: Record, item: Record, use: Record, time: int) -> None:
-    """A user's use tops their part of the count up to one, so repeating an item cannot push it."""
+    """A repeat counts only as far as the user's last use has faded: nobody counts as more than `_RENEWAL`."""
     for trend in range(TRENDS):
-        weight = np.float32(use.new_to_user)
+        weight = np.float32(use.new_to_user if trend < TRENDS - 1 else use.in_first_post)
         if trend < USE_TRENDS and not use.new_to_user:
-            weight = np.float32(1) - fade(use.gap, RATES[trend])
+            weight = np.float32(1) - fade(use.gap, _RENEWAL * RATES[trend])
         _add(item.recent, trend, time, weight)
         _add(public.recent, trend, time, weight)
     item.recent.time = max(item.recent.time, time)
@@ -31,10 +32,8 @@ def promote(items: np.ndarray, public: Record, slot: int) -> None:
     """Give an item that has just been counted its place on each board that it has reached."""
     item = items[slot]
     for trend in range(TRENDS):
-        # A log count against a fixed epoch: time passing does not change the order.
-        count = item.recent.counts[trend] + np.float32(1e-30)
-        score = _LIFT + np.log2(count) + item.recent.time * RATES[trend]
-        place = np.int64(item.board_places[trend])
+        score = board_score(item, trend)
+        place = integer(item.board_places[trend])
         if public.boards[trend, place] == slot:
             public.board_scores[trend, place] = score
         elif score > public.board_floors[trend]:
@@ -46,6 +45,13 @@ def promote(items: np.ndarray, public: Record, slot: int) -> None:
 
 
 @kernel
+def board_score(item: Record, trend: int) -> float:
+    """A log count against a fixed epoch, so that time passing does not change the order."""
+    count = item.recent.counts[trend] + np.float32(1e-30)
+    return float(_LIFT + np.log2(count) + item.recent.time * RATES[trend])
+
+
+@kernel
 def is_on_a_board(public: Record, item: Record, slot: int) -> bool:
     found = False
     for trend in range(TRENDS):
@@ -54,19 +60,22 @@ def is_on_a_board(public: Record, item: Record, slot: int) -> bool:
 
 
 @kernel
-def burstiness(public: Record, item: Record) -> float:
-    """The item's largest share of a short trend over its share of the long one.
+def usual_share(public: Record, item: Record) -> float:
+    kept = fade(np.float32(public.recent.time - item.recent.time), RATES[LONG_TREND])
+    return float(item.recent.counts[LONG_TREND] * kept / (public.recent.counts[LONG_TREND] + 1e-9))
 
-    One or two users are no burst: a trend in which it has so few counts as 1 at most.
+
+@kernel
+def burstiness(public: Record, item: Record) -> float:
+    """The item's count in a short trend over what its share of the long one predicts; the largest of those.
+
+    A few users are added to both, because so many may come by chance.
     """
     age = np.float32(public.recent.time - item.recent.time)
-    usual = item.recent.counts[LONG_TREND] * fade(age, RATES[LONG_TREND])
-    usual_share = (usual + 1e-9) / (public.recent.counts[LONG_TREND] + 1e-9)
-    largest = 0.0
+    share, largest = usual_share(public, item), 0.0
     for trend in range(LONG_TREND):
         count = item.recent.counts[trend] * fade(age, RATES[trend])
-        ratio = count / (public.recent.counts[trend] + 1e-9) / usual_share
-        largest = max(largest, ratio if count >= _USERS_IN_A_BURST else min(ratio, 1.0))
+        largest = max(largest, (count + _BY_CHANCE) / (share * public.recent.counts[trend] + _BY_CHANCE))
     return largest
 
 

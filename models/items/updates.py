@@ -13,6 +13,7 @@ from models.packing import pack
 from models.words.tokens import Tokens
 
 LARGEST_UPDATE = 900_000
+VECTORS = ("factors", "audience")
 _MOST_USES = 8192
 
 
@@ -22,8 +23,8 @@ class Uses(NamedTuple):
     records: np.ndarray
     names: np.ndarray
     labels: np.ndarray
-    factors: np.ndarray
-    """TeRec's, as the sender has them now."""
+    vectors: list[np.ndarray]
+    """The items' `VECTORS`, as the sender has them now."""
     tokens: Tokens | None
 
 
@@ -82,16 +83,17 @@ class Outbox:
 
     def _portable(self, uses: np.ndarray, tokens: Tokens | None) -> Uses:
         table, records = self._table, uses.view(np.uint8).copy().view(USE)
-        slots = np.unique(np.concatenate([[0], uses["slot"], uses["predecessors"].ravel()]), sorted=False)
-        slots.sort()
+        is_named = np.zeros(table.end, bool)
+        is_named[0] = is_named[uses["slot"]] = is_named[uses["predecessors"]] = True
+        slots = np.flatnonzero(is_named)
         indexes = np.empty(table.end, np.int32)
         indexes[slots] = np.arange(len(slots))
         renumber(records, indexes)
         if tokens:
             rows, records["row"] = np.unique(uses["row"], return_inverse=True)
             tokens = tokens.take(rows)
-        factors = table.catalog.items["factors"][slots]
-        return Uses(records.view(np.uint8), table.names[slots], table.labels[slots], factors, tokens)
+        vectors = [table.catalog.items[field][slots] for field in VECTORS]
+        return Uses(records.view(np.uint8), table.names[slots], table.labels[slots], vectors, tokens)
 
 
 def renumber(uses: np.ndarray, slots: np.ndarray) -> None:

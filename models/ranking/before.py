@@ -36,11 +36,12 @@ def rank_before(
     lesson, clock = state.lesson, state.catalog.public.clock
     begins_post = lesson.user != user.identity or lesson.time != time
     if begins_post:
-        lessons.close(lesson, state.network)
+        lessons.close(lesson, state.network, state.catalog.items)
         lesson.user, lesson.time = user.identity, time
         # Neither the rest of a post that is partly learned, nor a post from long ago, is a fair test.
         if is_post and (time != user.last_post or not user.events) and not is_old_history(clock, time):
-            lesson.stride = lessons.stride_of(state.network, user.identity, time, state.terec.reservoirs.seed)
+            lesson.has_text = texts.words.starts[row + 1] > texts.words.starts[row]
+            lesson.stride = lessons.stride_of(state.network, user.identity, time, lesson.has_text > 0)
 
     is_lesson, is_replay = begins_post and lesson.stride > 0, len(replay.answers.length) > 0
     pool = lesson.pool if is_lesson and replay.is_like_a_lesson else state.pool

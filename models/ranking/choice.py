@@ -2,18 +2,21 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.blend.inputs import Feature
+from models.compiled import Record, integer, kernel
 from models.items.records import Catalog
-from models.items.trends import BURSTING, burstiness, is_on_a_board
+from models.items.trends import BURSTING, burstiness, is_on_a_board, usual_share
 from models.lists import Reason
-from models.ranking.records import Answers, Feature, Scorer
+from models.ranking.records import Answers, Scorer
 from models.tcam.threshold import offer as keep_best
 from models.words.matching import RELATIVE
 
-# On the scales of the blend's features.
-_MATCHES_DRAFT = 0.3
-_OFTEN_FOLLOWS = 1.3
-_LIKELY_BY_THEME = 0.8
+# A draft's score for the item, as a share of its best; more if the item has been used before anyway.
+_MATCHES_DRAFT, _OWN_MATCHES_DRAFT = 0.05, 0.3
+# A chance speaks for an item if it is this high, and so many times the item's share of all use.
+_TELLING_CHANCE = 0.01
+_TELLING_LIFT = 3
+# Half of TeRec's margin.
 _HIGH_RATING = 0.5
 
 
@@ -34,7 +37,7 @@ def write_answer(answers: Answers, row: int, pool: Record, catalog: Catalog, use
     answers.events[row], answers.time[row] = user.events, catalog.public.clock.now
     answers.length[row] = pool.best_count
     for rank in range(pool.best_count):
-        at = np.int64(pool.best[rank])
+        at = integer(pool.best[rank])
         answers.slot[row, rank], answers.score[row, rank] = pool.slots[at], pool.best_scores[rank]
         answers.reason[row, rank] = _reason(pool, at, catalog.items[pool.slots[at]], catalog.public)
 
@@ -43,28 +46,25 @@ def write_answer(answers: Answers, row: int, pool: Record, catalog: Catalog, use
 def _reason(pool: Record, at: int, item: Record, public: Record) -> int:
     """The most telling of the reasons that are true, among those that the model went by."""
     features, is_blend = pool.features, pool.scorer == Scorer.BLEND
-    if is_blend and pool.has_draft and features[RELATIVE, at] > _MATCHES_DRAFT:
+    least_match = _OWN_MATCHES_DRAFT if at < pool.own_count else _MATCHES_DRAFT
+    if is_blend and pool.has_draft and features[RELATIVE, at] > least_match:
         return Reason.MATCHES_DRAFT.value
     if at < pool.own_count and pool.scorer != Scorer.TRENDING:
         return Reason.USED_BEFORE.value
     if pool.scorer == Scorer.TEREC and pool.scores[at] > 0:
         return Reason.MATCHES_INTERESTS.value
-    if (
-        pool.scorer == Scorer.TCAM
-        and features[Feature.THEME_INTEREST, at] > features[Feature.THEME_CONTEXT, at]
-    ):
+    if pool.scorer == Scorer.TCAM and pool.interest[at] > pool.context[at]:
         return Reason.MATCHES_INTERESTS.value
     if burstiness(public, item) >= BURSTING:
         return Reason.BURSTING.value
-    if (
-        is_blend
-        and max(features[Feature.FOLLOWS_LAST, at], features[Feature.FOLLOWS_RECENT, at]) > _OFTEN_FOLLOWS
-    ):
+    is_personal = is_blend and pool.liked_count > 0
+    telling = max(_TELLING_CHANCE, _TELLING_LIFT * usual_share(public, item))
+    if is_personal and max(pool.follows_last[at], pool.follows_recent[at]) > telling:
         return Reason.FOLLOWS_YOURS.value
-    if is_blend and pool.liked_count and features[Feature.THEME_INTEREST, at] > _LIKELY_BY_THEME:
+    if is_personal and pool.interest[at] > telling:
         return Reason.MATCHES_INTERESTS.value
-    if is_on_a_board(public, item, np.int64(pool.slots[at])):
+    if is_on_a_board(public, item, integer(pool.slots[at])):
         return Reason.TRENDING.value
-    if is_blend and pool.liked_count and features[Feature.TEREC, at] > _HIGH_RATING:
+    if is_personal and features[Feature.TEREC, at] > _HIGH_RATING:
         return Reason.MATCHES_INTERESTS.value
     return Reason.USED_BEFORE.value if at < pool.own_count else Reason.USED_BY_OTHERS.value

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.items.table import ItemTable
 from models.lists import Lists
 from models.ranking.choice import write_answer
@@ -18,7 +18,7 @@ def list_users(
 ) -> None:
     for row in range(len(slots)):
         user = state.users[slots[row]]
-        time = max(state.catalog.public.clock.now, np.int64(user.habit.time))
+        time = max(state.catalog.public.clock.now, integer(user.habit.time))
         rank(state, state.pool, request, user, time + is_for_later * _likely_wait(user, time), draft, 0)
         write_answer(answers, row, state.pool, state.catalog, user)
 
@@ -31,4 +31,4 @@ def named(answers: Answers, users: np.ndarray, table: ItemTable) -> Lists:
 @kernel
 def _likely_wait(user: Record, time: int) -> int:
     """A published list is read when its user next posts, and should suit that moment, not this one."""
-    return max(0, int(2.0**user.usual_gap) - (time - np.int64(user.habit.time)))
+    return max(0, int(2.0**user.usual_gap) - (time - integer(user.habit.time)))

@@ -25,7 +25,7 @@ def with_best_items(request: Request, query: Query, table: ItemTable) -> Request
     if not query.prefix and request.k + len(query.exclude) <= BOARD_SIZE:
         return request
     slots = np.flatnonzero(request.withheld == Withheld.NO.value)
-    coldness, count = -table.long_trend(slots), request.k + SPARE_EXTRAS
+    coldness, count = -table.catalog.warmth[slots], request.k + SPARE_EXTRAS
     best = np.argpartition(coldness, count)[:count] if len(slots) > count else np.arange(len(slots))
     return request._replace(extras=slots[best[np.argsort(coldness[best], kind="stable")]].astype(np.int32))
 
@@ -50,4 +50,4 @@ def _beginning_with(prefix: str, table: ItemTable) -> np.ndarray:
     slots = np.flatnonzero(initials & mask == np.uint64(int.from_bytes(first_bytes, "little")))
     if first_bytes == encoded and "\0" not in prefix:
         return slots
-    return slots[np.array([name.startswith(prefix) for name in table.names[slots].tolist()], bool)]
+    return slots.compress([name.startswith(prefix) for name in table.names[slots].tolist()])

@@ -3,12 +3,13 @@
 import numpy as np
 
 from models.blend import features
-from models.blend.network import score, softmax
-from models.compiled import Record, kernel
+from models.blend.leanings import lean
+from models.blend.network import score
+from models.compiled import Record, integer, kernel
 from models.items.counting import never_repeats
 from models.ranking import sources
 from models.ranking.choice import choose
-from models.ranking.records import Feature, Request, Scorer, Source
+from models.ranking.records import Request, Scorer, Source
 from models.state import State
 from models.tcam.query import NOW, ask, terms
 from models.tcam.quick import quick_terms
@@ -21,8 +22,8 @@ from models.words.tokens import Tokens
 
 _FROM_TEREC = 8
 _FROM_THEME = 8
-_LIKED_FOR_THEMES = 24
-_LATEST_FOR_TEREC = 256
+_LIKED_FOR_THEMES = 16
+_LATEST_FOR_TEREC = 64
 
 
 @kernel
@@ -38,8 +39,8 @@ def rank(
     pool.only_new = request.new or (pool.scorer != Scorer.BLEND and never_repeats(catalog.public))
 
     pool.count = pool.barred_count = 0
-    sources.bar_hidden(pool, places, catalog.items, catalog.index, user)
-    sources.offer_history(pool, places, withheld, catalog.items, catalog.index, user)
+    sources.bar_hidden(pool, places, catalog.items, catalog.by_key, user)
+    sources.offer_history(pool, places, withheld, catalog.items, catalog.by_key, user)
     if pool.scorer == Scorer.BLEND:
         _offer_to_blend(state, pool, withheld, user, matches)
     else:
@@ -48,15 +49,14 @@ def rank(
         sources.offer_latest(pool, places, withheld, catalog.public, _LATEST_FOR_TEREC)
     elif pool.scorer == Scorer.TCAM:
         _offer_top_of_tcam(state.serving, pool, places, request)
+    sources.offer(pool, places, withheld, request.extras)
     sources.bar_earlier(pool, places, catalog.items, user, pool.own_count)
     sources.fill_up(pool, places, request, catalog.items, catalog.public, user)
 
     features.describe_items(pool, catalog.items, catalog.public)
     if pool.scorer == Scorer.BLEND:
-        _score_by_blend(state, pool, user, time)
-        if pool.has_draft:
-            add_affinities(state.words.embedding, drafts, row, pool.slots[: pool.count], pool.scores)
-        softmax(pool.scores, pool.count)
+        _describe_for_blend(state, pool, user, time, drafts, row)
+        score(state.network.weights, pool)
     else:
         _score_by_one_model(state.serving, pool, catalog.items, user)
     sources.clear_places(pool, places)
@@ -69,28 +69,32 @@ def _offer_to_blend(state: State, pool: Record, withheld: np.ndarray, user: Reco
     unused = state.network.unused_sources
     if not unused[Source.TRENDS]:
         sources.offer_trends(pool, places, withheld, public)
+        sources.offer_newborn(pool, places, withheld, items, public)
     if not unused[Source.SUCCESSORS]:
         sources.offer_successors(pool, places, withheld, items)
-    if not unused[Source.DRAFT]:
-        sources.offer_all(pool, places, withheld, state.words.draft.best[:matches])
-    if user.events and not unused[Source.TEREC]:
+    sources.offer(pool, places, withheld, state.words.draft.best[:matches])
+    if pool.liked_count and not unused[Source.TEREC]:
         sources.offer_highly_rated(pool, places, withheld, items, public, user, _FROM_TEREC)
-    if user.events and not unused[Source.THEMES]:
+    if pool.liked_count and not unused[Source.THEMES]:
         _offer_top_of_theme(state.serving, pool, places, withheld)
 
 
 @kernel
-def _score_by_blend(state: State, pool: Record, user: Record, time: int) -> None:
+def _describe_for_blend(
+    state: State, pool: Record, user: Record, time: int, drafts: Tokens, row: int
+) -> None:
     catalog = state.catalog
     sources.weigh_successors(pool, state.places, catalog.items)
-    features.describe_pairs(pool, state.places, catalog.items, catalog.index, user)
-    mixing = _weigh_themes(state.serving, pool, pool.count)
+    features.describe_pairs(pool, state.places, catalog.items, catalog.by_key, user)
+    liked, slots = pool.liked[: min(pool.liked_count, _LIKED_FOR_THEMES)], pool.slots[: pool.count]
+    quick_terms(state.serving, liked, pool.liking[: len(liked)], slots, pool.interest, pool.context)
     features.rescale(pool)
+    lean(pool, catalog.items, user)
     if pool.has_draft:
-        describe_matches(state.words, pool.slots[: pool.count], pool.features)
-    features.describe_user(pool, catalog.public, user, time, mixing)
+        describe_matches(state.words, slots, pool.features)
+        add_affinities(state.words.embedding, drafts, row, slots, pool.affinities)
+    features.describe_user(pool, catalog.public, user, time)
     features.describe_own(pool, user, time)
-    score(state.network, pool)
 
 
 @kernel
@@ -100,11 +104,8 @@ def _score_by_one_model(serving: Serving, pool: Record, items: np.ndarray, user:
         if pool.scorer == Scorer.TEREC:
             pool.scores[at] = rate(user, items[pool.slots[at]])
         elif pool.scorer == Scorer.TCAM:
-            interest, context = terms(serving, np.int64(pool.slots[at]))
-            pool.features[Feature.THEME_INTEREST, at], pool.features[Feature.THEME_CONTEXT, at] = (
-                interest,
-                context,
-            )
+            interest, context = terms(serving, integer(pool.slots[at]))
+            pool.interest[at], pool.context[at] = interest, context
             # Trends order the items of which the themes know nothing.
             pool.scores[at] = interest + context + 1e-12 * pool.trending[at]
 
@@ -114,24 +115,16 @@ def _offer_top_of_tcam(serving: Serving, pool: Record, places: np.ndarray, reque
     ask(serving, pool.liked[: pool.liked_count], pool.liking[: pool.liked_count], NOW)
     wanted = request.k + pool.barred_count
     found = top_items(serving, request.withheld, pool.best[:wanted], pool.best_scores[:wanted])
-    sources.offer_all(pool, places, request.withheld, pool.best[:found])
-
-
-@kernel
-def _weigh_themes(serving: Serving, pool: Record, candidates: int) -> float:
-    liked = min(pool.liked_count, _LIKED_FOR_THEMES)
-    interest, context = pool.features[Feature.THEME_INTEREST], pool.features[Feature.THEME_CONTEXT]
-    return quick_terms(
-        serving, pool.liked[:liked], pool.liking[:liked], pool.slots[:candidates], interest, context
-    )
+    sources.offer(pool, places, request.withheld, pool.best[:found])
 
 
 @kernel
 def _offer_top_of_theme(serving: Serving, pool: Record, places: np.ndarray, withheld: np.ndarray) -> None:
-    """The likeliest items of the user's strongest interest."""
-    _weigh_themes(serving, pool, 0)
-    counts, lists, strongest = serving.query.counts, serving.lists, 0
-    for theme in range(len(counts)):
-        strongest = theme if counts[theme] > counts[strongest] else strongest
-    for row in lists.row[lists.starts[strongest] : lists.starts[strongest + 1]][:_FROM_THEME]:
-        sources.offer(pool, places, withheld, np.int32(max(serving.table.slot_of_row[row], 0)))
+    """The likeliest items of the interest theme that best explains the user's latest item."""
+    row = serving.table.row_of_slot[pool.liked[0]]
+    if serving.leading.probability[row, 0] > 0:
+        lists, theme = serving.lists, serving.leading.theme[row, 0]
+        count = min(lists.starts[theme + 1] - lists.starts[theme], _FROM_THEME)
+        for at in range(count):
+            pool.best[at] = max(serving.table.slot_of_row[lists.row[lists.starts[theme] + at]], 0)
+        sources.offer(pool, places, withheld, pool.best[:count])

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.blend.inputs import FEATURES, TRAITS_FROM
 from models.lanes import WIDTH
 from models.users.records import HIDDEN, HISTORY
-from models.words.matching import DRAFT_FEATURES
 
 
 class Scorer(IntEnum):
@@ -22,35 +22,14 @@ class Scorer(IntEnum):
 
 
 class Source(IntEnum):
-    """Where the blend's candidates come from."""
+    """What the blend draws on apart from its features. Each can be left unused, to measure what it adds."""
 
-    HISTORY = 0
-    TRENDS = 1
-    SUCCESSORS = 2
-    TEREC = 3
-    THEMES = 4
-    DRAFT = 5
+    TRENDS = 0
+    SUCCESSORS = 1
+    TEREC = 2
+    THEMES = 3
+    LEANINGS = 4
 
-
-Feature = IntEnum(  # type: ignore[misc]
-    "Feature",
-    [
-        # Of any candidate; the draft's features come before these. First, its share of each trend.
-        *("SHARE", "SHARE_HOURS", "SHARE_DAYS", "SHARE_MONTH", "NEWCOMERS_HOURS", "NEWCOMERS_WEEK"),
-        *("SINCE_USE", "SINCE_BIRTH", "USERS", "LOYALTY"),
-        *("FOLLOWS_LAST", "FOLLOWS_RECENT", "TEREC", "THEME_INTEREST", "THEME_CONTEXT", "USED", "PASSED"),
-        # Of the user's own items only. First, their decayed counts.
-        *("OWN", "OWN_DAY", "OWN_WEEKS", "OWN_YEAR", "OWN_AGE", "OWN_ORDER", "OWN_LAG", "OWN_INTERVALS"),
-        *("OWN_REPEATER", "OWN_IDLE"),
-        # Of the user, so the same for every candidate.
-        *("BIAS", "IDLE", "EVENTS", "BUSY_HOUR", "BUSY_WEEKS", "REPEATER", "MIXING", "TRAFFIC", "HAS_DRAFT"),
-    ],
-    start=DRAFT_FEATURES,
-)
-COMMON_FROM = int(Feature.SHARE)
-OWN_FROM = int(Feature.OWN)
-TRAITS_FROM = int(Feature.BIAS)
-FEATURES = DRAFT_FEATURES + len(Feature)
 
 MOST_CANDIDATES = 2048
 """More than the longest list, a history and all hidden items together."""
@@ -62,8 +41,8 @@ BARRED = -1
 POOL = np.dtype(
     [
         ("features", "f4", (TRAITS_FROM, _ROW)),
-        ("scores", "f4", _ROW),
-        ("trending", "f4", _ROW),
+        *((name, "f4", _ROW) for name in ("scores", "trending", "follows_last", "follows_recent")),
+        *((name, "f4", _ROW) for name in ("interest", "context", "affinities")),
         ("slots", "i4", _ROW),
         ("entries", "i4", HISTORY),
         ("barred", "i4", HISTORY + HIDDEN),
@@ -71,6 +50,8 @@ POOL = np.dtype(
         ("liking", "f4", HISTORY),
         ("best", "i4", MOST_CANDIDATES),
         ("best_scores", "f4", MOST_CANDIDATES),
+        ("outlook", "f4", WIDTH),
+        ("bias", "f4", WIDTH),
         ("traits", "f4", FEATURES),
         ("count", "i8"),
         ("own_count", "i8"),
@@ -84,7 +65,8 @@ POOL = np.dtype(
     align=True,
 )
 """The candidates for one list. The user's own come first, and `entries` has their places in the history.
-`liked` and `liking` are the history as TCAM takes it. `best` indexes the candidates that make the list."""
+`liked` and `liking` are the history as TCAM takes it, and `interest` and `context` the terms of its Eq. 1.
+`affinities` are added to the network's scores. `best` indexes the candidates that make the list."""
 
 
 class Request(NamedTuple):

@@ -2,37 +2,37 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.items.index import find_slot
-from models.items.records import LATEST_USES, SUCCESSORS, TRENDS, Withheld
+from models.items.records import LATEST_USES, SUCCESSORS, TREND_USERS, TRENDS, Withheld
 from models.items.successors import successor_mass
-from models.ranking.records import BARRED, MOST_CANDIDATES, Feature, Request
+from models.ranking.records import BARRED, MOST_CANDIDATES, Request
 from models.tcam.threshold import offer as keep_best
 from models.terec.steps import rate
 from models.users.history import slot_of_entry, used_earlier
-from models.users.records import Section
+from models.users.records import WEEKS, Section
 
 LEADS = 8
 """How many of the user's latest items lead to successors."""
 _SUCCESSORS_OFFERED = np.array([32, 16, 16, 8, 8, 8, 4, 4])
-_LEAD_FADE = np.float32(0.8)
+_LEAD_FADE = np.float32(0.87)
 _UNSEEN_SUCCESSORS = np.float32(2)
-_LATEST_RATED = 96
+_LATEST_RATED = 48
+_NEWBORN = 3
+_FILLERS = 512
 
 
 @kernel
-def offer(pool: Record, places: np.ndarray, withheld: np.ndarray, slot: np.int32) -> None:
+def offer(pool: Record, places: np.ndarray, withheld: np.ndarray, slots: np.ndarray) -> None:
     """Written without a branch, which would be a coin toss for the processor."""
-    is_taken = (places[slot] == 0) & (withheld[slot] == Withheld.NO) & (pool.count < MOST_CANDIDATES)
-    pool.slots[pool.count] = slot
-    pool.count += is_taken
-    places[slot] += pool.count * is_taken
-
-
-@kernel
-def offer_all(pool: Record, places: np.ndarray, withheld: np.ndarray, slots: np.ndarray) -> None:
-    for slot in slots:
-        offer(pool, places, withheld, slot)
+    count = pool.count
+    for slot in slots[: MOST_CANDIDATES - count]:
+        place = places[np.uint32(slot)]
+        is_taken = (place == 0) & (withheld[np.uint32(slot)] == Withheld.NO)
+        pool.slots[np.uint64(count)] = slot
+        count += is_taken
+        places[np.uint32(slot)] = count if is_taken else place
+    pool.count = count
 
 
 @kernel
@@ -46,11 +46,11 @@ def offer_history(
     pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray, index: np.ndarray, user: Record
 ) -> None:
     """Newest first."""
-    length = np.int64(user.lengths[Section.HISTORY])
+    length = integer(user.lengths[Section.HISTORY])
     for back in range(length):
         entry = user.history[length - 1 - back]
         slot = slot_of_entry(entry, items, index)
-        pool.liked[back], pool.liking[back] = slot, np.sqrt(entry.habit.counts[2])
+        pool.liked[back], pool.liking[back] = slot, np.sqrt(entry.habit.counts[WEEKS])
         if pool.only_new:
             _bar(pool, places, slot)
         elif not places[slot] and withheld[slot] != Withheld.FROM_ALL:
@@ -63,19 +63,34 @@ def offer_history(
 @kernel
 def offer_trends(pool: Record, places: np.ndarray, withheld: np.ndarray, public: Record) -> None:
     for trend in range(TRENDS):
-        offer_all(pool, places, withheld, public.boards[trend])
+        offer(pool, places, withheld, public.boards[trend])
+
+
+@kernel
+def offer_newborn(
+    pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray, public: Record
+) -> None:
+    """Only a few of the latest items that have one user: anybody can make up as many as they like."""
+    count = 0
+    for back in range(min(public.uses, _LATEST_RATED)):
+        slot = public.latest[(public.uses - 1 - back) % LATEST_USES]
+        pool.best[count] = slot
+        count += items[slot].users < TREND_USERS and not places[slot]
+        if count == _NEWBORN:
+            break
+    offer(pool, places, withheld, pool.best[:count])
 
 
 @kernel
 def offer_successors(pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray) -> None:
     for back in range(min(pool.liked_count, LEADS)):
-        offer_all(pool, places, withheld, items[pool.liked[back]].successors[: _SUCCESSORS_OFFERED[back]])
+        offer(pool, places, withheld, items[pool.liked[back]].successors[: _SUCCESSORS_OFFERED[back]])
 
 
 @kernel
 def weigh_successors(pool: Record, places: np.ndarray, items: np.ndarray) -> None:
     """The chance that each candidate follows the user's last item, and their last few."""
-    last, recent = pool.features[Feature.FOLLOWS_LAST], pool.features[Feature.FOLLOWS_RECENT]
+    last, recent = pool.follows_last, pool.follows_recent
     for at in range(pool.count):
         last[at] = recent[at] = 0
     nearness = np.float32(1) - _LEAD_FADE
@@ -105,15 +120,16 @@ def offer_highly_rated(
     best, ratings, kept = pool.best[:count], pool.best_scores[:count], np.int64(0)
     for back in range(min(public.uses, _LATEST_RATED)):
         slot = public.latest[(public.uses - 1 - back) % LATEST_USES]
-        if not places[slot]:
-            kept = keep_best(best, ratings, kept, np.int64(slot), rate(user, items[slot]))
-    offer_all(pool, places, withheld, best[:kept])
+        if not places[slot] and items[slot].users >= TREND_USERS:
+            kept = keep_best(best, ratings, kept, integer(slot), rate(user, items[slot]))
+    offer(pool, places, withheld, best[:kept])
 
 
 @kernel
 def offer_latest(pool: Record, places: np.ndarray, withheld: np.ndarray, public: Record, count: int) -> None:
     for back in range(min(public.uses, count)):
-        offer(pool, places, withheld, public.latest[(public.uses - 1 - back) % LATEST_USES])
+        pool.best[back] = public.latest[(public.uses - 1 - back) % LATEST_USES]
+    offer(pool, places, withheld, pool.best[: min(public.uses, count)])
 
 
 @kernel
@@ -133,16 +149,18 @@ def bar_earlier(pool: Record, places: np.ndarray, items: np.ndarray, user: Recor
 def fill_up(
     pool: Record, places: np.ndarray, request: Request, items: np.ndarray, public: Record, user: Record
 ) -> None:
-    """Add the request's extras; then, if the pool is short of k, the latest items, and then any."""
-    for slot in request.extras:
-        _offer_checked(pool, places, request.withheld, items, user, slot)
-    latest = min(public.uses, LATEST_USES)
-    for turn in range(latest + public.end):
+    """While the pool is short of k, offer the latest items, and then any."""
+    for start in range(-_FILLERS, public.end, _FILLERS):
         if pool.count >= request.k:
             break
-        slot = public.latest[(public.uses - 1 - turn) % LATEST_USES] if turn < latest else turn - latest
-        if request.withheld[slot] == Withheld.NO:
-            _offer_checked(pool, places, request.withheld, items, user, np.int32(slot))
+        first = pool.count
+        if start < 0:
+            offer_latest(pool, places, request.withheld, public, _FILLERS)
+        else:
+            for at in range(_FILLERS):
+                pool.best[at] = start + at
+            offer(pool, places, request.withheld, pool.best[: min(_FILLERS, public.end - start)])
+        bar_earlier(pool, places, items, user, first)
 
 
 @kernel
@@ -151,14 +169,6 @@ def clear_places(pool: Record, places: np.ndarray) -> None:
         places[pool.slots[at]] = 0
     for at in range(pool.barred_count):
         places[pool.barred[at]] = 0
-
-
-@kernel
-def _offer_checked(
-    pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray, user: Record, slot: np.int32
-) -> None:
-    if not (pool.only_new and used_earlier(user, items[slot].key)):
-        offer(pool, places, withheld, slot)
 
 
 @kernel

@@ -1,8 +1,8 @@
 """The temporal reservoir of section 2.2, one for each shard.
 
-A place holds only the stamp t of its event; the event itself is the entry of its user's history that bears
-the same place and stamp, which makes histories the reservoir's index by user. Which events are accepted and
-which are replaced depends on nothing but t, so t is all that has to be stored.
+A place holds only the stamp t of its event; the event itself is a ticket in its user's row, which makes the
+rows the reservoir's index by user. Which events are accepted and which are replaced depends on nothing but
+t, so t is all that has to be stored.
 """
 
 import math
@@ -10,8 +10,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.keys import below, chance, draw
+from models.users.records import TICKETS, Section
 
 # After this many times c events, an earlier one is left with a chance of e**-30.
 _TURNOVERS = 30
@@ -49,9 +50,33 @@ def offer_event(reservoirs: Reservoirs, shard: int) -> int:
 
 
 @kernel
-def holds(reservoirs: Reservoirs, shard: int, entry: Record) -> bool:
-    place, stamp = entry.reservoir_place, entry.reservoir_stamp
-    return bool(stamp and place < reservoirs.stamps.shape[1] and reservoirs.stamps[shard, place] == stamp)
+def enter(reservoirs: Reservoirs, user: Record, key: int) -> None:
+    """Offer the user's new event. Of one user's events, only the latest `TICKETS` are kept track of."""
+    place = offer_event(reservoirs, user.shard)
+    if place >= 0:
+        if user.lengths[Section.TICKETS] == TICKETS:
+            _keep_held(reservoirs.stamps[user.shard], user, 1)
+        ticket = user.tickets[user.lengths[Section.TICKETS]]
+        ticket.key, ticket.place, ticket.stamp = key, place, reservoirs.offered[user.shard]
+        user.lengths[Section.TICKETS] += 1
+
+
+@kernel
+def count_held(reservoirs: Reservoirs, user: Record) -> int:
+    """Discard the tickets of events that have been replaced, and say how many are left."""
+    _keep_held(reservoirs.stamps[user.shard], user, 0)
+    return integer(user.lengths[Section.TICKETS])
+
+
+@kernel
+def _keep_held(stamps: np.ndarray, user: Record, first: int) -> None:
+    kept = 0
+    for at in range(first, user.lengths[Section.TICKETS]):
+        ticket = user.tickets[at]
+        is_held = ticket.place < len(stamps) and stamps[ticket.place] == ticket.stamp
+        user.tickets[kept] = ticket
+        kept += is_held
+    user.lengths[Section.TICKETS] = kept
 
 
 @kernel

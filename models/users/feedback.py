@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.users.records import HIDDEN, PASSED, POST_IDS, Section
 
 _PASS_MEMORY = 0.95
@@ -26,7 +26,7 @@ def is_new_post(user: Record, post_id: np.uint64) -> bool:
 @kernel
 def set_hidden(user: Record, key: int, hidden: bool) -> None:
     """When the list is full, the item hidden longest ago is shown again."""
-    length = np.int64(user.lengths[Section.HIDDEN])
+    length = integer(user.lengths[Section.HIDDEN])
     place = 0
     while place < length and user.hidden[place] != key:
         place += 1
@@ -48,7 +48,7 @@ def fade_passes(user: Record) -> None:
 @kernel
 def note_pass(user: Record, key: int) -> bool:
     """Returns whether this is still news. When the list is full, the item replaces the one passed least."""
-    length, lightest = np.int64(user.lengths[Section.PASSED]), 0
+    length, lightest = integer(user.lengths[Section.PASSED]), 0
     for place in range(length):
         if user.passed[place].key == key:
             user.passed[place].weight += 1

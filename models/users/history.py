@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.durations import DAY
 from models.items.index import find_slot
 from models.items.records import PREDECESSORS
 from models.items.trends import fade
 from models.users.filters import add_key, has_key
-from models.users.records import FILTER_WORDS, HISTORY, OWN_RATES, OWN_TRENDS, Section
+from models.users.records import DAYS, FILTER_WORDS, HISTORY, HOURS, OWN_RATES, OWN_TRENDS, YEARS, Section
 
 NEVER = np.float32(1e12)
 """The gap before a first use."""
@@ -24,16 +24,16 @@ _FIRST_GAP = np.log2(DAY)
 
 
 @kernel
-def find_entry(user: Record, key: int) -> int:
-    """The item's place in the history, or -1."""
-    for place in range(user.lengths[Section.HISTORY] - 1, -1, -1):
-        if user.history[place].key == key:
-            return place
-    return -1
+def has_used(user: Record, key: int) -> bool:
+    """Exact until the history is full. After that it is rarely true of an unused item."""
+    if user.lengths[Section.EARLIER]:
+        return has_key(user.earlier, key)
+    return _find_entry(user, key) >= 0
 
 
 @kernel
 def used_earlier(user: Record, key: int) -> bool:
+    """`has_used`, for an item that is known not to be in the history."""
     return user.lengths[Section.EARLIER] > 0 and has_key(user.earlier, key)
 
 
@@ -41,7 +41,7 @@ def used_earlier(user: Record, key: int) -> bool:
 def slot_of_entry(entry: Record, items: np.ndarray, index: np.ndarray) -> int:
     if items[entry.slot].key != entry.key:
         entry.slot = find_slot(items, index, entry.key)
-    return np.int64(entry.slot)  # type: ignore[return-value]
+    return integer(entry.slot)
 
 
 @kernel
@@ -52,22 +52,23 @@ def note_visit(user: Record, dated: int, time: int) -> None:
         user.usual_gap += (gap - user.usual_gap) / min(user.events, _GAP_MEMORY)
     elif not user.events:
         user.usual_gap = _FIRST_GAP
+    user.posts = 1 if not user.events else user.posts + (dated != user.last_post)
     user.last_post, user.last_seen = dated, max(user.last_seen, time)
 
 
 @kernel
 def remember(user: Record, key: int, time: int, interval: float, use: Record) -> None:
     """Make the item the latest of the history, and tell `use` what was known of it before."""
-    length, place = np.int64(user.lengths[Section.HISTORY]), find_entry(user, key)
+    place = _find_entry(user, key)
     use.new_to_user = place < 0 and not used_earlier(user, key)
-    use.could_repeat = length >= _ITEMS_BEFORE_REPEATS
-    use.user_is_new = user.events == 0
+    use.could_repeat = user.lengths[Section.HISTORY] >= _ITEMS_BEFORE_REPEATS
+    use.user_is_new, use.in_first_post = user.events == 0, user.posts == 1 and use.new_to_user
     entry = _move_to_end(user, place) if place >= 0 else _append(user, key)
 
     use.gap = np.float32(abs(time - entry.habit.time)) if place >= 0 else NEVER
     use.new_in_interval = _practise(entry.habit, time, interval)
     use.user_new_in_interval = _practise(user.habit, time, interval)
-    use.echo = entry.habit.counts[0] > _ECHO_IN_AN_HOUR or entry.habit.counts[1] > _ECHO_IN_A_DAY
+    use.echo = entry.habit.counts[HOURS] > _ECHO_IN_AN_HOUR or entry.habit.counts[DAYS] > _ECHO_IN_A_DAY
     entry.slot = use.slot
     entry.count += 1
     user.events += 1
@@ -83,16 +84,24 @@ def note_predecessors(user: Record, items: np.ndarray, index: np.ndarray, use: R
 
 
 @kernel
+def _find_entry(user: Record, key: int) -> int:
+    for place in range(user.lengths[Section.HISTORY] - 1, -1, -1):
+        if user.history[place].key == key:
+            return place
+    return -1
+
+
+@kernel
 def _practise(habit: Record, time: int, interval: float) -> bool:
     """Count a use, in any order of time. Returns whether it is the first in its interval."""
-    gap = time - np.int64(habit.time)
+    gap = time - integer(habit.time)
     for trend in range(OWN_TRENDS):
         kept, count = fade(np.float32(abs(gap)), OWN_RATES[trend]), habit.counts[trend]
         habit.counts[trend] = count * kept + np.float32(1) if gap >= 0 else count + kept
 
-    ahead = np.int64(time / interval) - np.int64(habit.time / interval)
-    habit.time = max(np.int64(habit.time), time)
-    habit.intervals = np.int64(habit.intervals) << min(max(ahead, 0), 32)
+    ahead = integer(time / interval) - integer(habit.time / interval)
+    habit.time = max(integer(habit.time), time)
+    habit.intervals = integer(habit.intervals) << min(max(ahead, 0), 32)
     bit = 1 << min(max(-ahead, 0), 32)
     is_first = not habit.intervals & bit
     habit.intervals |= bit
@@ -113,13 +122,13 @@ def _move_to_end(user: Record, place: int) -> Record:
 @kernel
 def _append(user: Record, key: int) -> Record:
     if user.lengths[Section.HISTORY] == HISTORY:
-        _add_to_earlier(user, _move_to_end(user, _least_missed(user)).key)
+        _add_to_filter(user, key)
+        _move_to_end(user, _least_missed(user))
     else:
         user.lengths[Section.HISTORY] += 1
     entry = user.history[user.lengths[Section.HISTORY] - 1]
     entry.key = key
-    entry.count = entry.reservoir_place = entry.reservoir_stamp = 0
-    entry.habit.time = entry.habit.intervals = 0
+    entry.count = entry.habit.time = entry.habit.intervals = 0
     for trend in range(OWN_TRENDS):
         entry.habit.counts[trend] = 0
     return entry
@@ -131,20 +140,20 @@ def _least_missed(user: Record) -> int:
     chosen, least = 0, np.inf
     for place in range(_OLDEST_AT_RISK):
         habit = user.history[place].habit
-        count = habit.counts[OWN_TRENDS - 1] / (
-            1 + (user.habit.time - habit.time) * OWN_RATES[OWN_TRENDS - 1]
-        )
+        count = habit.counts[YEARS] / (1 + (user.habit.time - habit.time) * OWN_RATES[YEARS])
         if count < least:
             chosen, least = place, count
     return chosen
 
 
 @kernel
-def _add_to_earlier(user: Record, key: int) -> None:
-    """A filter that is too full would hold everything, so it starts again."""
+def _add_to_filter(user: Record, key: int) -> None:
+    """A filter that is too full would hold everything, so it starts again from the history."""
     if not user.lengths[Section.EARLIER] or user.earlier_count == _FILTER_CAPACITY:
         for word in range(FILTER_WORDS):
             user.earlier[word] = 0
-        user.lengths[Section.EARLIER], user.earlier_count = FILTER_WORDS, 0
+        user.lengths[Section.EARLIER], user.earlier_count = FILTER_WORDS, HISTORY
+        for place in range(HISTORY):
+            add_key(user.earlier, user.history[place].key)
     user.earlier_count += not has_key(user.earlier, key)
     add_key(user.earlier, key)

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from models.compiled import kernel
-from models.durations import DAY, MINUTE
+from models.durations import HOUR, MINUTE
 from models.forgetting import MARKER_SIZE, is_user_key, user_of
 from models.items.side import ItemSide
 from models.ranking.records import Answers
@@ -14,12 +14,12 @@ from models.settings import EngineSettings
 from models.sharding import shards_of
 from models.users.cache import UserCache
 from models.users.filters import add_key, has_key
-from models.users.records import HEADER, SIGNATURE_WORDS
+from models.users.records import HEADER, SIGNATURE_WORDS, WEEKS
 from models.users.rows import is_blank
 
 _FRESH_FOR = MINUTE
 _REFRESHES_PER_USE = 16
-_PATIENCE = DAY
+_PATIENCE = HOUR
 
 _LISTING = np.dtype([("load", "i8"), ("uses", "i8"), ("time", "i8"), ("last_seen", "i8"), ("activity", "f8")])
 """The moment of a cached user's last list, and how busy they were."""
@@ -32,9 +32,13 @@ class Publishing:
         self._public = side.table.catalog.public
         self._listings = np.zeros(len(cache.users), _LISTING)
         self._uses_at_refresh = int(self._public["uses"])
+        self._reviewed_blocks = side.blocks
 
     def take_due(self) -> Iterator[list[str]]:
         """In groups that the cache can hold."""
+        if self._reviewed_blocks != self._side.blocks:
+            self._reviewed_blocks = self._side.blocks
+            self._review_memory()
         names, self.due = list(self.due), {}
         return _groups(names, self._cache.most_at_once)
 
@@ -69,7 +73,7 @@ class Publishing:
         for group in _groups(names, self._cache.most_at_once):
             self._review_cached(self._cache.load(group))
 
-    def review_memory(self) -> None:
+    def _review_memory(self) -> None:
         """A sweep of storage would miss the lists that were published since the last checkpoint."""
         self._review_cached(self._cache.held())
         self.review(self._cache.pending_rows())
@@ -126,7 +130,7 @@ def _note_listings(
         gone[row] = is_blank(user)
         listing.load, listing.uses, listing.time = moment
         listing.load *= not gone[row]
-        listing.last_seen, listing.activity = user.last_seen, user.habit.counts[2]
+        listing.last_seen, listing.activity = user.last_seen, user.habit.counts[WEEKS]
 
 
 @kernel

@@ -1,0 +1,57 @@
+"""The network's inputs, by number. The draft's features come before these."""
+
+from enum import IntEnum, auto
+
+from models.words.matching import DRAFT_FEATURES
+
+
+class Feature(IntEnum):
+    # Of any candidate. First, its share of each trend.
+    SHARE = DRAFT_FEATURES
+    SHARE_HOURS = auto()
+    SHARE_DAYS = auto()
+    SHARE_MONTH = auto()
+    TAKERS_HOURS = auto()
+    TAKERS_WEEK = auto()
+    TAKERS_YEAR = auto()
+    NEWCOMERS = auto()
+    SINCE_USE = auto()
+    SINCE_BIRTH = auto()
+    USERS = auto()
+    LOYALTY = auto()
+    FOLLOWS_LAST = auto()
+    FOLLOWS_RECENT = auto()
+    TEREC = auto()
+    THEME_INTEREST = auto()
+    PEERS = auto()
+    USED = auto()
+    PASSED = auto()
+    # Of the user's own items only. First, their decayed counts.
+    OWN = auto()
+    OWN_DAY = auto()
+    OWN_WEEKS = auto()
+    OWN_YEAR = auto()
+    OWN_AGE = auto()
+    OWN_ORDER = auto()
+    OWN_LAG = auto()
+    OWN_COUNT = auto()
+    OWN_REPEATER = auto()
+    OWN_IDLE = auto()
+    # Of the user, so the same for every candidate.
+    BIAS = auto()
+    IDLE = auto()
+    EVENTS = auto()
+    BUSY_HOUR = auto()
+    BUSY_WEEKS = auto()
+    REPEATER = auto()
+    TRAFFIC = auto()
+    HAS_DRAFT = auto()
+    IS_NEW = auto()
+    GAP = auto()
+    PER_POST = auto()
+
+
+COMMON_FROM = int(Feature.SHARE)
+OWN_FROM = int(Feature.OWN)
+TRAITS_FROM = int(Feature.BIAS)
+FEATURES = DRAFT_FEATURES + len(Feature)

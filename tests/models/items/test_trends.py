@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from models.items.records import HALF_LIVES, USE_TRENDS
+from models.lists import Query
+from models.planted import plant
+from models.posts import Post
+from tests.engines import NOW, items, learn, offline
+
+
+def test_trends_are_decayed_counts_in_which_repeats_are_damped():
+    times, users = NOW + np.arange(60) * 500, np.random.default_rng(0).integers(0, 20, 60)
+    engine = offline(*(Post(str(user), int(time), ["a"]) for user, time in zip(users, times, strict=True)))
+    half_lives, expected = HALF_LIVES[:USE_TRENDS, None], 0
+    for user in set(users):
+        own = times[users == user]
+        weights = 1 - 0.5 ** (3 * np.diff(own, prepend=-np.inf) / half_lives)
+        expected += (weights * 0.5 ** ((times[-1] - own) / half_lives)).sum(axis=1)
+    assert engine.side.table.items[1]["recent"]["counts"][:USE_TRENDS] == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("model", ["blend", "terec", "ttcam", "trending"])
+def test_a_hundred_thousand_repeats_move_others_no_more_than_a_few(model):
+    posts, results = plant(posts=1000, users=40, end=NOW).posts, []
+    for repeats in 10, 100_000:
+        engine = offline(model=model)
+        engine.learn(posts)
+        learn(
+            engine, *(Post("spammer", NOW + at // 1000, ["spam"], text="buy python") for at in range(repeats))
+        )
+        engine.install_themes(engine.refit_job().run())
+        assert engine.item("spam").events == repeats
+        results.append([engine.recommend(user, Query(text="python")).items_of(0) for user in posts.user[:30]])
+    assert np.mean([len(set(few) & set(many)) for few, many in zip(*results, strict=True)]) > 9.8
+
+
+def test_where_nobody_repeats_a_user_is_not_offered_their_own_items():
+    films = [
+        Post(f"u{user}", NOW + 50 * film + user, [f"film{film}"]) for film in range(30) for user in range(20)
+    ]
+    engine = offline(*films, Post("critic", NOW + 1500, ["unseen"]))
+    for model in "trending", "terec", "blend":
+        assert items(engine, "u0", model=model)[0] == "unseen"
