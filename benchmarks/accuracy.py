@@ -105,7 +105,7 @@ def markdown(rows: Rows) -> str:
 def write_table(name: str, table: str) -> None:
     print(table, flush=True)
     between = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    PAGE.write_text(re.sub(between, f"\n{table}\n", PAGE.read_text("utf-8")), "utf-8")
+    PAGE.write_text(re.sub(between, f"\n{table}\n", PAGE.read_text("utf-8"), count=1), "utf-8")
 
 
 def main(data: str, *wanted: str) -> None:
