@@ -7,7 +7,7 @@ LOCAL := $(VENV)/installed-local
 DEV := $(VENV)/installed-dev
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 
-.PHONY: help accuracy demo install test test-long check settings lock fuzz papers
+.PHONY: help accuracy demo install test test-long check settings lock fuzz fuzz-http papers chaos soak bench
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -50,7 +50,6 @@ $(DEV): pyproject.toml requirements.lock | $(BIN)/pip
 	@$(INSTALL) '.[local,baselines,dev]'
 	@touch $@ $(LOCAL)
 
-.PHONY: fuzz-http
 fuzz-http: $(DEV) ## Test the HTTP API against its spec with schemathesis, at length
 	TEREC_TEST_EXAMPLES=400 $(BIN)/pytest tests/streams/web/test_openapi.py
 

@@ -1,8 +1,8 @@
 """TCAM's speed beside its peers: EM against implicit's BPR, and exact top 10 against a numpy scan.
 
-    python -m benchmarks.tcam [FILE...]
+    python -m benchmarks.tcam [DATA]
 
-Each FILE is a stream of events. A generated one with 69,908 items is always measured too.
+On a generated stream with 69,908 items, and on congress-timelines if DATA, the folder of streams, is given.
 """
 
 import os
@@ -112,7 +112,7 @@ def report_queries(name: str, cells: Cells) -> None:
 
 def main() -> None:
     streams = {"generated": generated_cells()}
-    for path in map(Path, sys.argv[1:]):
+    for path in (Path(data) / "congress-timelines.csv.gz" for data in sys.argv[1:]):
         streams[path.name] = label_cells(read_file(path, FileSettings()), SETTINGS.interval).cells
     for name, cells in streams.items():
         report_fitting(name, cells)
