@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from streams.reading.events import ACTIONS
@@ -22,10 +23,11 @@ _USUAL_NAMES = {
     "id_hash": "idhash",
     "shown": "shown",
     "action": "action",
-    "visibility": "visibility",
-    "protected": "protected authorprotected userprotected",
+    "visibility": "visibility privacy",
+    "protected": "protected isprotected authorprotected userprotected",
+    "private": "private isprivate",
 }
-OWN_FIELDS = frozenset(_USUAL_NAMES) - {"visibility", "protected"}
+OWN_FIELDS = frozenset(_USUAL_NAMES) - {"visibility", "protected", "private"}
 _CHOOSABLE = ("user", "item", "time", "text", "weight")
 NO_FIELD = "none"
 """As an option's value: there is no such field, whatever one is called."""
@@ -86,8 +88,14 @@ def missing(role: str, field: str | None, names: Iterable[str]) -> UnusableError
     return UnusableError(Reason.MISSING_FIELD, detail, field or role)
 
 
-def meets(record: dict[str, Any], allowed: dict[str, set[str]]) -> bool:
-    return all(as_written(follow(record, field)) in values for field, values in allowed.items())
+def paths_of(record: dict[str, Any]) -> list[str]:
+    """The record's fields, and those one level down."""
+    paths = (
+        f"{name[:60]}.{inner}" if inner else name
+        for name, value in record.items()
+        for inner in (value if value and type(value) is dict else [""])
+    )
+    return list(islice(paths, 20))
 
 
 def follow(value: Any, path: str) -> Any:

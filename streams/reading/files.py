@@ -109,6 +109,8 @@ class File:
                         yield reading.posts
             except UnreadableError as error:
                 raise UserError(f"{self._place(error.line)}: {error}") from None
+        if diagnosis := reader_for(self._settings).where.diagnosis():
+            raise UserError(f"{self.name}: {diagnosis}")
 
     def _open(self) -> IO[bytes]:
         # Nameless, or the decompressor would trust the .gz on a file that a browser has already unpacked.

@@ -1,6 +1,5 @@
 """The event in a JSON object that is terec's own, or has usual or chosen fields."""
 
-from itertools import islice
 from typing import Any
 
 from models.posts import Action
@@ -8,24 +7,21 @@ from streams.reading.events import ACTIONS, WITHOUT_USER, Event
 from streams.reading.fields import (
     ABSENT,
     NO_FIELD,
-    as_written,
     beside_chosen,
     follow,
     missing,
+    paths_of,
     usual_fields_of,
 )
+from streams.reading.privacy import is_private
 from streams.reading.rejections import Reason, UnusableError, quoted
-
-_NOT_PUBLIC = frozenset(
-    {"direct", "private", "protected", "followers", "followers-only", "limited", "friends"}
-)
 
 
 def event_of(
     record: dict[str, Any], chosen: dict[str, str], *, actions: bool, only_known_actions: bool
 ) -> Event | None:
     """None if the record says that it is not public."""
-    if _is_private(record) or any(_is_private(follow(record, path)) for path in _enclosing(chosen)):
+    if is_private(record) or any(is_private(follow(record, path)) for path in _enclosing(chosen)):
         return None
     names = beside_chosen(usual_fields_of(record), chosen) if chosen else usual_fields_of(record)
     values = {role: record[name] for role, name in names.items()} | _chosen_values(record, chosen)
@@ -33,7 +29,7 @@ def event_of(
     _require_user_and_item(values, record, action)
     get = values.get
     items, id_ = _joined(get("item"), get("items")), get("id")
-    if id_ and "item" in values and (names["id"], names.get("item")) != ("id", "item"):
+    if id_ and _may_be_part_of_a_post(items, names):
         id_ = repr((id_, items, get("time")))  # Where a post's items are separate rows, each repeats its id.
     text = (
         None
@@ -62,7 +58,7 @@ def _chosen_values(record: dict[str, Any], chosen: dict[str, str]) -> dict[str, 
         if field != NO_FIELD:
             values[role] = follow(record, field)
             if values[role] is ABSENT:
-                raise missing(role, field, _paths(record))
+                raise missing(role, field, paths_of(record))
     return values
 
 
@@ -71,21 +67,15 @@ def _enclosing(chosen: dict[str, str]) -> set[str]:
     return {path[:at] for path in chosen.values() for at, sign in enumerate(path) if sign == "."}
 
 
-def _is_private(record: Any) -> bool:
-    names = usual_fields_of(record) if type(record) is dict else {}
-    if "visibility" in names and str(record[names["visibility"]]).lower().replace("_", "-") in _NOT_PUBLIC:
-        return True
-    return "protected" in names and as_written(record[names["protected"]]).lower() in (
-        "true",
-        "1",
-        "t",
-        "yes",
-    )
+def _may_be_part_of_a_post(items: Any, names: dict[str, str]) -> bool:
+    """Never in terec's own format, whose `id` is that of a whole post."""
+    is_own = names["id"] == "id" and names.get("item", names.get("items")) in ("item", "items")
+    return items is not None and type(items) is not list and not is_own
 
 
 def _require_user_and_item(values: dict[str, Any], record: dict[str, Any], action: Action) -> None:
     if "user" not in values and action not in WITHOUT_USER:
-        raise missing("user", None, _paths(record))
+        raise missing("user", None, paths_of(record))
     if (
         action is Action.USE
         and values.get("item") is None
@@ -93,17 +83,7 @@ def _require_user_and_item(values: dict[str, Any], record: dict[str, Any], actio
     ):
         if "item" in values:
             raise UnusableError(Reason.MISSING_FIELD, "The item has no value; give it one.", "item")
-        raise missing("item", None, _paths(record))
-
-
-def _paths(record: dict[str, Any]) -> list[str]:
-    """The record's fields, and those one level down."""
-    paths = (
-        f"{name[:60]}.{inner}" if inner else name
-        for name, value in record.items()
-        for inner in (value if value and type(value) is dict else [""])
-    )
-    return list(islice(paths, 20))
+        raise missing("item", None, paths_of(record))
 
 
 def _joined(item: Any, items: Any) -> Any:

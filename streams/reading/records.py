@@ -14,6 +14,7 @@ from streams.reading.plain import PlainReader
 from streams.reading.rejections import Reason, Rejection, UnusableError, diagnosis, rejection_of
 from streams.reading.settings import ReadingSettings
 from streams.reading.shapes import Shapes
+from streams.reading.where import Where
 
 
 class Reading(NamedTuple):
@@ -43,8 +44,9 @@ class RecordReader:
         self._options_for_all = options_for_all
         self._spellings = Spellings(settings)
         self._plain = PlainReader(self._spellings, settings, require_time=require_time)
-        self._shapes = {actions: Shapes(settings, actions=actions) for actions in (False, True)}
-        self._own_shapes = Shapes(self._own_settings, actions=True)
+        self.where = Where(settings)
+        self._shapes = {actions: Shapes(settings, self.where, actions=actions) for actions in (False, True)}
+        self._own_shapes = Shapes(self._own_settings, Where(self._own_settings), actions=True)
 
     def read(self, values: Sequence[bytes | None], timestamps_ms: Sequence[int], *, actions: bool) -> Reading:
         """Never raises. `actions` says that these records are addressed to terec, not merely overheard."""

@@ -8,8 +8,10 @@ import msgspec
 from streams.reading import decoding, fields, objects
 from streams.reading.events import Event
 from streams.reading.networks import bluesky, mastodon, twitter_v1, twitter_v2, weibo
+from streams.reading.privacy import is_private
 from streams.reading.rejections import Reason, UnusableError, quoted
 from streams.reading.settings import ReadingSettings
+from streams.reading.where import Where
 
 _NETWORKS = (twitter_v1, twitter_v2, bluesky, mastodon, weibo)
 _decode_tweet = msgspec.json.Decoder(twitter_v1.Tweet).decode
@@ -20,11 +22,11 @@ _DEBEZIUM_NEW_ROWS = ("c", "r")
 
 
 class Shapes:
-    def __init__(self, settings: ReadingSettings, *, actions: bool) -> None:
+    def __init__(self, settings: ReadingSettings, where: Where, *, actions: bool) -> None:
         self._actions = actions
         self._chosen = fields.chosen_fields(settings)
-        self._conditions = fields.conditions(settings)
-        self._paths = [*self._chosen.values(), *self._conditions]
+        self._where = where
+        self._paths = [*self._chosen.values(), *self._where.allowed]
 
     def events(self, value: bytes) -> list[Event]:
         """None at all for a message that is no post, is not public or is not wanted."""
@@ -65,7 +67,7 @@ class Shapes:
     def _change_events(self, change: dict[str, Any]) -> list[Event]:
         """Debezium's: only a new row is an event, unless --where says which changes are."""
         if (
-            self._conditions.keys().isdisjoint(("op", "payload.op"))
+            self._where.allowed.keys().isdisjoint(("op", "payload.op"))
             and change["op"] not in _DEBEZIUM_NEW_ROWS
         ):
             return []
@@ -83,17 +85,17 @@ class Shapes:
             detail = f"The record looks like one of {network.NAME}, but is not ({error}); correct it."
             raise UnusableError(Reason.BAD_VALUE, detail) from None
         if events and self._paths:
-            if not fields.meets(record, self._conditions):
+            if not self._where.keeps(record):
                 return []
             objects.override(events, record, self._chosen)
         return events
 
     def _unlisted_events(self, record: dict[str, Any]) -> list[Event]:
         if not self._is_post(record) and (page := self._page_in(record)):
-            return self._events(page)
-        if not fields.meets(record, self._conditions):
+            return [] if is_private(record) else self._events(page)
+        if not self._where.keeps(record):
             return []
-        own_actions = self._actions and "action" not in self._conditions
+        own_actions = self._actions and "action" not in self._where.allowed
         event = objects.event_of(record, self._chosen, actions=self._actions, only_known_actions=own_actions)
         return [event] if event else []
 

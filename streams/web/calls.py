@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from models.engine import Engine
-
 from streams.web.errors import unavailable
 from streams.web.guard import Role
 from streams.web.peers import Peers

@@ -8,6 +8,7 @@ import numpy as np
 from models.posts import Action
 from models.sharding import shards_of
 from streams.cluster.connection import UnreachableError
+from streams.reading.privacy import MARKS, is_private
 from streams.web.answers import Receipt
 from streams.web.calls import Call
 from streams.web.errors import ApiError, unavailable
@@ -26,7 +27,7 @@ async def post_events(call: Call, parameters: EventsParameters, body: Event | li
     service = call.service
     events = body if isinstance(body, list) else [body]
     # Encoded afresh and judged by the worker's own reader, so that what is allowed is just what is learned.
-    values = [msgspec.json.encode(event) for event in events]
+    values = list(map(_record, events))
     reading = service.reader.read(values, [int(time.time() * 1000)] * len(values), actions=True)
 
     def field(index: int, name: str) -> str:
@@ -48,6 +49,17 @@ async def post_events(call: Call, parameters: EventsParameters, body: Event | li
 async def forget_user(call: Call, parameters: UserParameters) -> Receipt:
     """Forget a user: their history, their factors, their list on the topic, and their earlier events."""
     return await post_events(call, EventsParameters(), Event(user=parameters.user, action="forget"))
+
+
+def _record(event: Event) -> bytes:
+    """In terec's own format, which has no marks of privacy. Of a private post, Kafka gets only a null."""
+    marks = {name: value for name in MARKS if (value := getattr(event, name)) is not None}
+    if not marks:
+        return msgspec.json.encode(event)
+    is_kept_out = event.action in (None, "use") and is_private(marks)
+    return msgspec.json.encode(
+        None if is_kept_out else msgspec.structs.replace(event, **dict.fromkeys(marks))
+    )
 
 
 async def _submit(call: Call, events: list[Event], values: list[bytes]) -> list[tuple[int, int]]:

@@ -48,6 +48,7 @@ class Event(Struct, omit_defaults=True):
 
     Without `item` or `items`, the items are the hashtags of `text`. `shown` is what the user was offered.
     `time` is Unix seconds or ISO 8601, and now if left out. All but a block and an unblock need a `user`.
+    A post that `visibility`, `protected` or `private` marks as not public is skipped.
     """
 
     user: Id | None = None
@@ -59,6 +60,9 @@ class Event(Struct, omit_defaults=True):
     id: str | int | None = None
     weight: Annotated[float, Meta(ge=0, le=limits.WEIGHT)] | None = None
     action: Literal["use", "hide", "unhide", "forget", "block", "unblock"] | None = None
+    visibility: str | None = None
+    protected: bool | None = None
+    private: bool | None = None
 
 
 Events = Event | Annotated[list[Event], Meta(max_length=MOST_EVENTS)]

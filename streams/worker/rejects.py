@@ -32,6 +32,7 @@ class Rejects:
             reject = Reject(time.time(), rejection.reason, rejection.detail, topic, partition, record.offset)
             self._unsent.append((record, reject))
         self._diagnose(topic, reading)
+        self._diagnose_where()
 
     async def send(self, writer: Writer) -> None:
         unsent, self._unsent = self._unsent, []
@@ -48,6 +49,12 @@ class Rejects:
             if len(run) >= _UNUSABLE_RUN:
                 diagnosis = self._context.reader.diagnosis(list(run))
                 monitor.problem(f"unusable {topic}", f"No recent record of {topic} can be used. {diagnosis}")
+
+    def _diagnose_where(self) -> None:
+        if diagnosis := self._context.reader.where.diagnosis():
+            self._context.monitor.problem("where", f"--where has left out every record so far. {diagnosis}")
+        else:
+            self._context.monitor.solved("where")
 
 
 def _copy(record: Record, reject: Reject) -> tuple[bytes | None, bytes | None, Headers]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from streams.reading.events import ACTIONS
 from streams.reading.kinds.chunks import UnreadableError
+from streams.reading.privacy import MARKS
 from streams.reading.settings import TimeUnit
 
 Column = Sequence[Any]
@@ -135,6 +136,5 @@ CONVERSIONS: dict[str, Callable[[Column], Column]] = {
     "weight": _each(_weight),
     "action": _each(_action),
     "text": _each(_unless_blank),
-    "visibility": _each(_unless_blank),
-    "protected": _each(_unless_blank),
+    **dict.fromkeys(MARKS, _each(_unless_blank)),
 }

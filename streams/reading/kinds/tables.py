@@ -51,7 +51,7 @@ class Table:
         if not self._time_is_settled:
             self._settle_time(columns[self._columns["time"]])
         values = {role: self._conversions[role](columns[at]) for role, at in self._columns.items()}
-        if "id" in values and "item" in values:
+        if "id" in values and ("item" in values or "items" in values):
             # Each of a post's rows repeats its id, and the column may not be a post's id at all.
             rows = zip(*values.values(), strict=True)
             values["id"] = [repr(row) if id_ else None for id_, row in zip(values["id"], rows, strict=True)]

@@ -71,3 +71,14 @@ def test_a_worker_learns_what_it_can_of_any_topic_and_accounts_for_the_rest(clus
 
     terec("send", "-", *flags(cluster), input=rejected.value.decode().replace('"soon"', str(TIME)))
     worker.wait_until(lambda: published_events(cluster) == expected | {"late": 1})
+
+
+def test_a_worker_names_a_where_field_until_a_record_has_it(cluster, sources, start_worker):
+    worker = start_worker(cluster, "--source", sources[0], "--where", "knd=buy")
+    with clients.producer(cluster) as producer:
+        produce(producer, sources[0], event("ann", kind="buy"))
+        worker.wait_until(lambda: "no 'knd'" in worker.log)
+        assert "no 'knd'" in terec("status", "--url", worker.url, check=False).stdout
+        produce(producer, sources[0], event("bob", knd="buy"))
+    worker.wait_until(lambda: published_events(cluster) == {"bob": 1})
+    assert "knd" not in terec("status", "--url", worker.url, check=False).stdout

@@ -84,3 +84,11 @@ def test_a_block_takes_effect_at_once_and_corrects_published_lists(site, site_cl
 
     site.send({"action": "unblock", "item": "spam"})
     assert site.items(user="spammer", prefix="spam") == ["spam"]
+
+
+@pytest.mark.parametrize("mark", [{"visibility": "direct"}, {"protected": True}, {"private": True}])
+def test_a_private_post_is_skipped(site, mark):
+    public = {"user": "discreet", "text": "#weather", "visibility": "public", "protected": False}
+    reply = site.post("events", [{"user": "discreet", "text": "#diagnosis", **mark}, public])
+    assert reply.json == {"accepted": 2, "skipped": 1, "learned": True}
+    assert (site.item("diagnosis").status, site.item("weather").status) == (404, 200)
