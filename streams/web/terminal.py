@@ -30,7 +30,8 @@ def print_list(fresh: FreshList) -> None:
     if not fresh.items:
         print("No items: nothing has been learned yet, or nothing passes the filters.")
         return
-    learned = f"from {fresh.events:,} events" if fresh.events else "who has no events yet"
+    count = f"{fresh.events:,} event{'s' * (fresh.events != 1)}"
+    learned = f"from {count}" if fresh.events else "who has no events yet"
     print(printable(f"For {fresh.user}, {learned}, by {fresh.model}:"))
     rows = ((str(rank), f"{one.score:.3f}", one.reason, one.label) for rank, one in enumerate(fresh.items, 1))
     # The item comes last, where wide or right-to-left text cannot disturb the columns.
