@@ -44,7 +44,7 @@ class Rejects:
         if len(reading.posts):
             run.clear()
             monitor.solved(f"unusable {topic}")
-        elif reading.rejected and not reading.skipped:
+        elif reading.rejected:
             run.extend(reading.rejected)
             if len(run) >= _UNUSABLE_RUN:
                 diagnosis = self._context.reader.diagnosis(list(run))
