@@ -79,7 +79,8 @@ class Engine:
     ) -> Lists:
         """Learn just as `learn` does, and return the list before each row, made from `drafts` if given."""
         request = self._request(Query(k, model, new=new))
-        is_like_a_lesson = request[:3] == (Scorer.BLEND, self.settings.k, False) and drafts is None
+        is_like_a_lesson = request.scorer == Scorer.BLEND and request.k == self.settings.k
+        is_like_a_lesson &= not new and drafts is None
         parts = [self._no_lists(request.k)]
         for rows in parts_of(posts, self._cache, self.side.table):
             part = posts.take(rows)

@@ -77,8 +77,8 @@ def _learn_post(state: State, batch: Batch, row: int) -> None:
     # A post with text is whole in one row, and its words do not outlive the batch.
     if lesson.stride and lesson.pool.has_draft and lessons.close(lesson, state.network, catalog.items):
         slots = lesson.pool.slots[: lesson.pool.count]
-        learn_affinities(state.words.embedding, batch.tokens, row, slots, lesson.pool.scores)
-    count_words(state.words, batch.tokens, uses, state.pool.liked)
+        learn_affinities(state.words.embedding, batch.tokens, row, slots, lesson.pool.errors)
+    count_words(state.words, batch.tokens, uses, state.pool.tags)
 
 
 @kernel

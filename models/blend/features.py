@@ -14,6 +14,8 @@ from models.items.index import find_slot
 from models.items.records import TRENDS
 from models.items.trends import RATES, fade
 from models.lanes import WIDTH, Lanes, exp2, larger, load, log2, spread, store, total
+from models.ranking.records import Scorer
+from models.tcam.vectors import prefetch
 from models.terec.steps import rate
 from models.users.history import used_earlier
 from models.users.records import HOURS, OWN_RATES, OWN_TRENDS, WEEKS, Section
@@ -30,6 +32,10 @@ def describe_items(pool: Record, items: np.ndarray, public: Record) -> None:
     features, now = pool.features, public.clock.now + public.clock.setback
     for at in range(pool.count):
         item = items[pool.slots[at]]
+        if pool.scorer == Scorer.BLEND:
+            prefetch(item.factors)
+            prefetch(item.audience)
+            prefetch(item.leaning)
         for trend in range(TRENDS):
             features[COMMON_FROM + trend, at] = item.recent.counts[trend]
         features[Feature.SINCE_USE, at] = now - item.recent.time

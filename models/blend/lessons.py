@@ -91,7 +91,7 @@ def mark(lesson: Record, use: Record) -> None:
 
 @kernel
 def close(lesson: Record, network: Record, items: np.ndarray) -> bool:
-    """Returns whether it taught anything, and if so leaves the loss's gradients in place of the scores.
+    """Returns whether it taught anything, and if so leaves the loss's gradients in `pool.errors`.
 
     An item that was no candidate teaches nothing: the network could not have chosen it.
     """
@@ -103,9 +103,9 @@ def close(lesson: Record, network: Record, items: np.ndarray) -> bool:
     network.lessons += 1
     network.text_lessons += lesson.has_text
     for at in range(pool.count):
-        pool.scores[at] *= len(taken)
+        pool.errors[at] = pool.scores[at] * len(taken)
     for at in taken:
-        pool.scores[at] -= 1
+        pool.errors[at] -= 1
     if not network.unused_sources[Source.LEANINGS]:
-        learn_leanings(pool, items, pool.scores)
+        learn_leanings(pool, items, pool.errors)
     return True

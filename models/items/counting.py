@@ -16,7 +16,7 @@ from models.words.learning import learn_words
 from models.words.tables import Words
 from models.words.tokens import Tokens
 
-_CHANCES_TO_JUDGE = 200
+_CHANCES_TO_JUDGE, _USERS_TO_JUDGE = 200, 10
 _RARE_REPEATS = 0.002
 
 
@@ -75,7 +75,8 @@ def standing(item: Record, min_users: int) -> int:
 def never_repeats(public: Record) -> bool:
     """Whether this is a stream like film ratings, in which nobody takes an item twice."""
     chances = public.chances_to_repeat
-    return bool(chances >= _CHANCES_TO_JUDGE and public.repeats < _RARE_REPEATS * chances)
+    can_judge = chances >= _CHANCES_TO_JUDGE and public.users >= _USERS_TO_JUDGE
+    return bool(can_judge and public.repeats < _RARE_REPEATS * chances)
 
 
 @kernel
@@ -84,5 +85,5 @@ def _note_use(public: Record, item: Record, use: Record, moment: int) -> None:
     item.first_time = min(item.first_time, moment)
     public.latest[public.uses % LATEST_USES] = use.slot
     public.uses += 1
-    public.chances_to_repeat += use.could_repeat
-    public.repeats += not use.new_to_user
+    public.chances_to_repeat += use.could_repeat and item.users > 1
+    public.repeats += use.in_history

@@ -1,4 +1,4 @@
-"""Exact events and distinct users of each item in each interval, in a hash table of bounded size."""
+"""The events and distinct users of each item in each interval, in a hash table of bounded size."""
 
 import numpy as np
 

@@ -89,6 +89,7 @@ USE = np.dtype(
         ("user_new_in_interval", "u1"),
         ("could_repeat", "u1"),
         ("echo", "u1"),
+        ("in_history", "u1"),
     ],
     align=True,
 )

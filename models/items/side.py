@@ -15,6 +15,7 @@ from models.items.table import ItemTable, TableSnapshot
 from models.items.updates import VECTORS, ItemUpdate, Outbox, Uses, renumber
 from models.keys import item_keys
 from models.memory import one_record
+from models.ranking.records import MOST_TAGS_PER_TEXT
 from models.settings import EngineSettings
 from models.tcam.context import release
 from models.tcam.installing import serving_of
@@ -29,7 +30,6 @@ from models.words import snapshot as words_snapshot
 from models.words.tables import Words, name_items, new_words
 from models.words.tokens import Tokens, tokenise
 
-MOST_TAGS_PER_TEXT = 32
 _SUMMARY_ITEMS = 30
 # Meeting another worker's vectors halfway cannot overshoot, however many workers there are.
 _TOWARDS_OTHERS = 0.5

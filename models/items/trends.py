@@ -52,11 +52,14 @@ def board_score(item: Record, trend: int) -> float:
 
 
 @kernel
-def is_on_a_board(public: Record, item: Record, slot: int) -> bool:
-    found = False
+def is_trending(public: Record, item: Record, slot: int) -> bool:
+    """It is on a board, and not merely because nothing has come to take its place."""
+    age = np.float32(public.recent.time - item.recent.time)
     for trend in range(TRENDS):
-        found |= public.boards[trend, item.board_places[trend]] == slot
-    return found
+        is_on_board = public.boards[trend, item.board_places[trend]] == slot
+        if is_on_board and item.recent.counts[trend] * fade(age, RATES[trend]) >= 1:
+            return True
+    return False
 
 
 @kernel

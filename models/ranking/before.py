@@ -43,15 +43,16 @@ def rank_before(
             lesson.has_text = texts.words.starts[row + 1] > texts.words.starts[row]
             lesson.stride = lessons.stride_of(state.network, user.identity, time, lesson.has_text > 0)
 
-    is_lesson, is_replay = begins_post and lesson.stride > 0, len(replay.answers.length) > 0
-    pool = lesson.pool if is_lesson and replay.is_like_a_lesson else state.pool
-    if is_replay and (begins_post or not row) and not (is_lesson and replay.is_like_a_lesson):
-        rank(state, pool, replay.request, user, own_time(clock, time), replay.drafts, row)
-        write_answer(replay.answers, row, pool, state.catalog, user)
+    moment, is_lesson = own_time(clock, time), begins_post and lesson.stride > 0
+    shares_list = is_lesson and replay.is_like_a_lesson
+    # A replay's own ranking comes first, because a lesson needs the draft's working space left as it was.
+    if len(replay.answers.length) and (begins_post or not row) and not shares_list:
+        rank(state, state.pool, replay.request, user, moment, replay.drafts, row)
+        write_answer(replay.answers, row, state.pool, state.catalog, user)
     if is_lesson:
-        _open_lesson(state, served, user, own_time(clock, time), texts, row)
-        if is_replay and replay.is_like_a_lesson:
-            write_answer(replay.answers, row, pool, state.catalog, user)
+        _open_lesson(state, served, user, moment, texts, row)
+        if shares_list:
+            write_answer(replay.answers, row, lesson.pool, state.catalog, user)
         lessons.note_yardsticks(lesson, served.k, never_repeats(state.catalog.public))
 
 
@@ -59,7 +60,8 @@ def rank_before(
 def _open_lesson(state: State, served: Request, user: Record, time: int, texts: Tokens, row: int) -> None:
     """The blend learns whichever model serves."""
     lesson = state.lesson
-    rank(state, lesson.pool, Request(Scorer.BLEND.value, *served[1:]), user, time, texts, row)
+    by_blend = Request(Scorer.BLEND.value, served.k, served.new, served.withheld, served.extras)
+    rank(state, lesson.pool, by_blend, user, time, texts, row)
     if served.scorer == Scorer.BLEND:
         lessons.note_list(lesson, 0, lesson.pool)
     else:

@@ -4,11 +4,12 @@ import numpy as np
 
 from models.blend.inputs import Feature
 from models.compiled import Record, integer, kernel
-from models.items.records import Catalog
-from models.items.trends import BURSTING, burstiness, is_on_a_board, usual_share
+from models.items.records import TREND_USERS, Catalog
+from models.items.trends import BURSTING, burstiness, is_trending, usual_share
 from models.lists import Reason
 from models.ranking.records import Answers, Scorer
 from models.tcam.threshold import offer as keep_best
+from models.users.history import used_earlier
 from models.words.matching import RELATIVE
 
 # A draft's score for the item, as a share of its best; more if the item has been used before anyway.
@@ -39,17 +40,19 @@ def write_answer(answers: Answers, row: int, pool: Record, catalog: Catalog, use
     for rank in range(pool.best_count):
         at = integer(pool.best[rank])
         answers.slot[row, rank], answers.score[row, rank] = pool.slots[at], pool.best_scores[rank]
-        answers.reason[row, rank] = _reason(pool, at, catalog.items[pool.slots[at]], catalog.public)
+        item = catalog.items[pool.slots[at]]
+        is_used = at < pool.own_count or used_earlier(user, item.key)
+        answers.reason[row, rank] = _reason(pool, at, item, catalog.public, is_used)
 
 
 @kernel
-def _reason(pool: Record, at: int, item: Record, public: Record) -> int:
+def _reason(pool: Record, at: int, item: Record, public: Record, is_used: bool) -> int:
     """The most telling of the reasons that are true, among those that the model went by."""
     features, is_blend = pool.features, pool.scorer == Scorer.BLEND
-    least_match = _OWN_MATCHES_DRAFT if at < pool.own_count else _MATCHES_DRAFT
+    least_match = _OWN_MATCHES_DRAFT if is_used else _MATCHES_DRAFT
     if is_blend and pool.has_draft and features[RELATIVE, at] > least_match:
         return Reason.MATCHES_DRAFT.value
-    if at < pool.own_count and pool.scorer != Scorer.TRENDING:
+    if is_used and pool.scorer != Scorer.TRENDING:
         return Reason.USED_BEFORE.value
     if pool.scorer == Scorer.TEREC and pool.scores[at] > 0:
         return Reason.MATCHES_INTERESTS.value
@@ -57,14 +60,14 @@ def _reason(pool: Record, at: int, item: Record, public: Record) -> int:
         return Reason.MATCHES_INTERESTS.value
     if burstiness(public, item) >= BURSTING:
         return Reason.BURSTING.value
-    is_personal = is_blend and pool.liked_count > 0
+    is_personal = is_blend and pool.liked_count > 0 and item.users >= TREND_USERS
     telling = max(_TELLING_CHANCE, _TELLING_LIFT * usual_share(public, item))
     if is_personal and max(pool.follows_last[at], pool.follows_recent[at]) > telling:
         return Reason.FOLLOWS_YOURS.value
     if is_personal and pool.interest[at] > telling:
         return Reason.MATCHES_INTERESTS.value
-    if is_on_a_board(public, item, integer(pool.slots[at])):
+    if is_trending(public, item, integer(pool.slots[at])):
         return Reason.TRENDING.value
     if is_personal and features[Feature.TEREC, at] > _HIGH_RATING:
         return Reason.MATCHES_INTERESTS.value
-    return Reason.USED_BEFORE.value if at < pool.own_count else Reason.USED_BY_OTHERS.value
+    return Reason.USED_BEFORE.value if is_used else Reason.USED_BY_OTHERS.value

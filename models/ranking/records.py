@@ -36,13 +36,14 @@ MOST_CANDIDATES = 2048
 # Lanes may run past the last candidate; and rows a power of two apart would share their cache sets.
 _ROW = MOST_CANDIDATES + WIDTH
 SPARE_EXTRAS = 64
+MOST_TAGS_PER_TEXT = 32
 BARRED = -1
 
 POOL = np.dtype(
     [
         ("features", "f4", (TRAITS_FROM, _ROW)),
         *((name, "f4", _ROW) for name in ("scores", "trending", "follows_last", "follows_recent")),
-        *((name, "f4", _ROW) for name in ("interest", "context", "affinities")),
+        *((name, "f4", _ROW) for name in ("interest", "context", "affinities", "errors")),
         ("slots", "i4", _ROW),
         ("entries", "i4", HISTORY),
         ("barred", "i4", HISTORY + HIDDEN),
@@ -50,6 +51,7 @@ POOL = np.dtype(
         ("liking", "f4", HISTORY),
         ("best", "i4", MOST_CANDIDATES),
         ("best_scores", "f4", MOST_CANDIDATES),
+        ("tags", "i4", MOST_TAGS_PER_TEXT),
         ("outlook", "f4", WIDTH),
         ("bias", "f4", WIDTH),
         ("traits", "f4", FEATURES),

@@ -32,7 +32,7 @@ def set_hidden(user: Record, key: int, hidden: bool) -> None:
         place += 1
     if place < length or (hidden and length == HIDDEN):
         length -= 1
-        for at in range(place % HIDDEN, length):
+        for at in range(0 if place == HIDDEN else place, length):
             user.hidden[at] = user.hidden[at + 1]
     if hidden:
         user.hidden[length] = key

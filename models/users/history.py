@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.compiled import Record, integer, kernel
-from models.durations import DAY
+from models.durations import DAY, HOUR
 from models.items.index import find_slot
 from models.items.records import PREDECESSORS
 from models.items.trends import fade
@@ -16,7 +16,7 @@ NEVER = np.float32(1e12)
 _ECHO_IN_AN_HOUR = 4.5
 _ECHO_IN_A_DAY = 24.0
 _OLDEST_AT_RISK = 32
-_FILTER_CAPACITY = 8192
+_FILTER_CAPACITY = 3500
 _ITEMS_BEFORE_REPEATS = 5
 _RATE_MEMORY = 50
 _GAP_MEMORY = 10
@@ -25,7 +25,7 @@ _FIRST_GAP = np.log2(DAY)
 
 @kernel
 def has_used(user: Record, key: int) -> bool:
-    """Exact until the history is full. After that it is rarely true of an unused item."""
+    """Exact until the history is full. After that it is true of some unused items too."""
     if user.lengths[Section.EARLIER]:
         return has_key(user.earlier, key)
     return _find_entry(user, key) >= 0
@@ -60,27 +60,37 @@ def note_visit(user: Record, dated: int, time: int) -> None:
 def remember(user: Record, key: int, time: int, interval: float, use: Record) -> None:
     """Make the item the latest of the history, and tell `use` what was known of it before."""
     place = _find_entry(user, key)
-    use.new_to_user = place < 0 and not used_earlier(user, key)
-    use.could_repeat = user.lengths[Section.HISTORY] >= _ITEMS_BEFORE_REPEATS
+    is_new = place < 0 and not used_earlier(user, key)
+    # An item that has left the history was last used before this entry was.
+    known = user.history[place if place >= 0 else _OLDEST_AT_RISK].habit
+    use.gap = NEVER if is_new else np.float32(max(time - known.time, 0))
+    # Or one person could be any number of users, by being forgotten in between.
+    use.new_to_user = is_new and not user.forgotten_before
+    use.in_history, use.could_repeat = place >= 0, user.lengths[Section.HISTORY] >= _ITEMS_BEFORE_REPEATS
     use.user_is_new, use.in_first_post = user.events == 0, user.posts == 1 and use.new_to_user
     entry = _move_to_end(user, place) if place >= 0 else _append(user, key)
 
-    use.gap = np.float32(abs(time - entry.habit.time)) if place >= 0 else NEVER
     use.new_in_interval = _practise(entry.habit, time, interval)
     use.user_new_in_interval = _practise(user.habit, time, interval)
-    use.echo = entry.habit.counts[HOURS] > _ECHO_IN_AN_HOUR or entry.habit.counts[DAYS] > _ECHO_IN_A_DAY
+    use.echo = _is_echoed(entry.habit) or (place < 0 and use.gap < HOUR)
     entry.slot = use.slot
     entry.count += 1
     user.events += 1
-    user.repeat_rate += (np.float32(not use.new_to_user) - user.repeat_rate) / min(user.events, _RATE_MEMORY)
+    user.repeat_rate += (np.float32(not is_new) - user.repeat_rate) / min(user.events, _RATE_MEMORY)
 
 
 @kernel
 def note_predecessors(user: Record, items: np.ndarray, index: np.ndarray, use: Record) -> None:
-    """The items before the latest."""
+    """The items before the latest, but for those that the user only echoes."""
     for back in range(PREDECESSORS):
         place = user.lengths[Section.HISTORY] - 2 - back
-        use.predecessors[back] = slot_of_entry(user.history[place], items, index) if place >= 0 else 0
+        leads = place >= 0 and not _is_echoed(user.history[place].habit)
+        use.predecessors[back] = slot_of_entry(user.history[place], items, index) if leads else 0
+
+
+@kernel
+def _is_echoed(habit: Record) -> bool:
+    return bool(habit.counts[HOURS] > _ECHO_IN_AN_HOUR or habit.counts[DAYS] > _ECHO_IN_A_DAY)
 
 
 @kernel
@@ -93,11 +103,16 @@ def _find_entry(user: Record, key: int) -> int:
 
 @kernel
 def _practise(habit: Record, time: int, interval: float) -> bool:
-    """Count a use, in any order of time. Returns whether it is the first in its interval."""
+    """Count a use, in any order of time. Returns whether it is the first in its interval.
+
+    A late use counts in full for the hour and the day, so that backdating cannot hide an echo.
+    """
     gap = time - integer(habit.time)
     for trend in range(OWN_TRENDS):
         kept, count = fade(np.float32(abs(gap)), OWN_RATES[trend]), habit.counts[trend]
-        habit.counts[trend] = count * kept + np.float32(1) if gap >= 0 else count + kept
+        habit.counts[trend] = (
+            count * kept + np.float32(1) if gap >= 0 else count + (1 if trend <= DAYS else kept)
+        )
 
     ahead = integer(time / interval) - integer(habit.time / interval)
     habit.time = max(integer(habit.time), time)

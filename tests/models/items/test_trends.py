@@ -5,11 +5,11 @@ from models.items.records import HALF_LIVES, USE_TRENDS
 from models.lists import Query
 from models.planted import plant
 from models.posts import Post
-from tests.engines import NOW, items, learn, offline
+from tests.engines import NOW, act, crowd, items, learn, offline
 
 
 def test_trends_are_decayed_counts_in_which_repeats_are_damped():
-    times, users = NOW + np.arange(60) * 500, np.random.default_rng(0).integers(0, 20, 60)
+    times, users = NOW + np.arange(60) * 250, np.random.default_rng(0).integers(0, 20, 60)
     engine = offline(*(Post(str(user), int(time), ["a"]) for user, time in zip(users, times, strict=True)))
     half_lives, expected = HALF_LIVES[:USE_TRENDS, None], 0
     for user in set(users):
@@ -41,3 +41,24 @@ def test_where_nobody_repeats_a_user_is_not_offered_their_own_items():
     engine = offline(*films, Post("critic", NOW + 1500, ["unseen"]))
     for model in "trending", "terec", "blend":
         assert items(engine, "u0", model=model)[0] == "unseen"
+
+
+@pytest.mark.parametrize("trick", ["postdating", "cycling", "forgetting"])
+def test_damping_is_not_got_around(trick):
+    ahead = [Post("spammer", NOW + 80_000, ["spam"])] * (trick == "postdating")
+    engine = offline(*crowd("spam", 2), *crowd("news", 12), *ahead)
+    for at in range(1, 41):
+        others = [f"filler{number}" for number in range(200)] * (trick == "cycling")
+        learn(engine, Post("spammer", NOW + 2 * at, [*others, "spam"]))
+        learn(engine, *[act("forget", "spammer", time=NOW + 2 * at)] * (trick == "forgetting"))
+    assert engine.item("spam").users == 3
+    if trick != "forgetting":
+        assert items(engine, None, model="trending")[0] == "news"
+
+
+def test_one_user_cannot_take_over_related_items_or_pass_for_a_stream_without_repeats():
+    engine = offline(*(Post(f"u{at}", NOW, ["tea", "scones"]) for at in range(12)))
+    learn(engine, *(Post("maker", NOW + at, [f"made{at}"]) for at in range(300)))
+    assert "tea" in items(engine, "u0", model="trending")
+    learn(engine, *(Post("spammer", NOW + at, ["tea", f"junk{at}"]) for at in range(300)))
+    assert engine.item("tea").related[0].item == "scones"
