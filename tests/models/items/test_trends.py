@@ -9,7 +9,7 @@ from tests.engines import NOW, act, crowd, items, learn, offline
 
 
 def test_trends_are_decayed_counts_in_which_repeats_are_damped():
-    times, users = NOW + np.arange(60) * 250, np.random.default_rng(0).integers(0, 20, 60)
+    times, users = NOW + np.arange(60) * 60, np.random.default_rng(0).integers(0, 40, 60)
     engine = offline(*(Post(str(user), int(time), ["a"]) for user, time in zip(users, times, strict=True)))
     half_lives, expected = HALF_LIVES[:USE_TRENDS, None], 0
     for user in set(users):
