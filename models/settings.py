@@ -14,7 +14,7 @@ LONGEST_LIST = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class TerecSettings:
-    reservoir_size: int = 300
+    reservoir_size: int = 50
     """c: how many events each shard's temporal reservoir holds."""
     terec_rounds: int = 1
     """T: how many times each event's positive items take a step."""
