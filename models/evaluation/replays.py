@@ -10,7 +10,7 @@ from models.evaluation.stream import NO_ITEM, Replay, Stream, Task
 from models.lists import Lists
 from models.posts import Posts
 
-_LONGEST_BATCH = 8
+_LONGEST_BATCH = 4
 
 
 def fresh(task: Task, engine: Engine | None = None) -> Replay:
