@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.compiled import Record, kernel
-from models.durations import DAY, MINUTE
+from models.durations import DAY, HOUR, MINUTE
 
 LATEST_TIME = 2**32 - 1
 _WITNESSES = 5
@@ -12,22 +12,33 @@ _QUORUM = 3
 _TRUST = 10 * MINUTE
 _TRUST_WITHOUT_QUORUM = 7 * DAY
 _BELIEVABLE = 30 * DAY
+# A step this long is a leap. It is on trial until so many posts have borne it out, and is undone if
+# many more go on from where the stream was.
+_LEAP = 2 * HOUR
+_POSTS_TO_CONFIRM = 64
+_POSTS_TO_UNDO = 16
 
 CLOCK = np.dtype(
     [
         ("now", "i8"),
         ("setback", "i8"),
         ("heard", "i8"),
+        ("leapt_from", "i8"),
+        ("support", "i8"),
+        ("dissent", "i8"),
+        ("dissenter", "i8"),
         ("users", "i8", _WITNESSES),
         ("times", "i8", _WITNESSES),
     ]
 )
-"""Until there is a quorum, `now` may turn out wrong and go back. `setback` is the sum of such steps."""
+"""Before a quorum or after a leap, `now` may prove wrong and go back. `setback` is the sum of such steps."""
 
 
 @kernel
 def witness(clock: Record, user: int, time: int) -> None:
     """Hear a user say what time it is."""
+    if clock.leapt_from:
+        _try_leap(clock, user, time)
     if clock.heard >= _QUORUM and time < clock.now - DAY:
         return
     place = 0
@@ -41,9 +52,11 @@ def witness(clock: Record, user: int, time: int) -> None:
     median = _median(clock)
     trust = _TRUST if clock.heard >= _QUORUM else _TRUST_WITHOUT_QUORUM
     if clock.heard < _QUORUM and clock.now > median + trust:
-        clock.setback += clock.now - median
-        clock.now = median
-    clock.now = max(clock.now, median, time if time <= median + trust else 0)
+        _set_back(clock, median)
+    now = max(clock.now, median, time if time <= median + trust else 0)
+    if clock.heard > _QUORUM and now > clock.now + _LEAP:
+        clock.leapt_from, clock.support, clock.dissent = clock.now, 0, 0
+    clock.now = now
 
 
 @kernel
@@ -62,6 +75,28 @@ def own_time(clock: Record, time: int) -> int:
 @kernel
 def is_old_history(clock: Record, time: int) -> bool:
     return bool(time < clock.now - _BELIEVABLE)
+
+
+@kernel
+def _try_leap(clock: Record, user: int, time: int) -> None:
+    """A few users of one producer with a wrong clock can make a quorum; the rest of the stream says so."""
+    if time > (clock.leapt_from + clock.now) // 2:
+        clock.support += 1
+    elif time >= clock.leapt_from and user != clock.dissenter:
+        clock.dissent, clock.dissenter = clock.dissent + 1, user
+    if clock.support >= _POSTS_TO_CONFIRM:
+        clock.leapt_from = 0
+    elif clock.dissent >= _POSTS_TO_UNDO + clock.support:
+        _set_back(clock, time)
+        clock.leapt_from = 0
+        for place in range(_WITNESSES):
+            clock.times[place] = min(clock.times[place], time)
+
+
+@kernel
+def _set_back(clock: Record, time: int) -> None:
+    clock.setback += clock.now - time
+    clock.now = time
 
 
 @kernel

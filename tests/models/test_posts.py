@@ -26,4 +26,6 @@ def test_packed_batches_concatenate_to_the_whole(first, second):
 
 @given(st.lists(st.text()), st.integers(1, 64))
 def test_a_shard_is_the_partition_that_kafka_clients_choose(users, count):
-    assert shards_of(users, count).tolist() == [(murmur2(user.encode()) & 0x7FFFFFFF) % count for user in users]
+    assert shards_of(users, count).tolist() == [
+        (murmur2(user.encode()) & 0x7FFFFFFF) % count for user in users
+    ]

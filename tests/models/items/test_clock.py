@@ -45,3 +45,16 @@ def test_old_history_teaches_without_trending():
     learn(engine, *(Post(f"u{at}", NOW - 900 * DAY + at, ["tea", "scones"]) for at in range(200)))
     assert items(engine, None)[0] == "live" and engine.time == NOW + 4
     assert engine.item("tea").related[0].item == "scones" and "tea" in items(engine, "u0")
+
+
+@pytest.mark.parametrize("ahead", [23 * 3600, 365 * 86_400])
+@pytest.mark.parametrize("followed", [False, True])
+def test_a_leap_by_a_few_users_stands_only_if_the_stream_follows(ahead, followed):
+    engine = offline(*crowd("a", 100), *crowd("misdated", 4, NOW + ahead))
+    assert engine.time > NOW + ahead
+    resumed = NOW + 200 + ahead * followed
+    learn(engine, *crowd("b", 100, resumed))
+    assert engine.time == resumed + 99
+    # Nor does history that is sent afterwards undo it.
+    learn(engine, *crowd("c", 100, NOW + 100))
+    assert engine.time == resumed + 99

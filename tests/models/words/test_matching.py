@@ -96,8 +96,9 @@ def test_features_describe_this_draft_only(words):
 
 def test_likelihood_and_overlap_follow_from_how_often_a_tag_has_had_each_word(words):
     texts = {"baking": ["oven flour", "oven", "eggs"], "rust": ["oven", "cargo"], "aca": []}
-    for tag, text in ((tag, text) for tag in texts for text in texts[tag]):
-        learn(words, text, tag)
+    for tag, its_texts in texts.items():
+        for text in its_texts:
+            learn(words, text, tag)
     suggested(words, "oven flour")
     features = np.zeros((DRAFT_FEATURES, 16), np.float32)
     describe_matches(words, SLOTS[[TAGS.index(tag) for tag in texts]], features)
