@@ -102,7 +102,9 @@ def status(worker: Worker) -> dict:
 
 
 def megabytes(process: psutil.Process) -> float:
-    return sum(each.memory_info().rss for each in (process, *process.children())) / 2**20
+    """A child counts only with the pages that it does not share."""
+    private = sum(child.memory_full_info().uss for child in process.children())
+    return (process.memory_info().rss + private) / 2**20
 
 
 def _cpu(processes: list[psutil.Process]) -> float:

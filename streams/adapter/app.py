@@ -108,7 +108,7 @@ class _Unthreaded(driver.AIOKafkaConsumerThread):
         # An offset outside the log must reach us as an error, never be reset in silence.
         consumer._auto_offset_reset = "none"
         # One request serves all partitions, so one that is asked for waits out the long poll of the others.
-        consumer._fetch_max_wait_ms = 50
+        consumer._fetch_max_wait_ms = 20
         consumer._max_poll_interval_ms = sys.maxsize
         await consumer.start()
         # For this long, a fetch that is not yet wanted stops all further requests to its broker.

@@ -59,7 +59,7 @@ def _made_by(engine: Engine, service: Service, request: ListRequest, version: in
 
 
 def _degraded(service: Service, request: ListRequest) -> FreshList:
-    query = _query(service, request)._replace(model="trending")
+    query = _query(service, request)._replace(model=None)
     lists = service.engine.recommend(None, query) if service.engine else service.last_trending
     time, items = 0, []
     if lists is not None:

@@ -13,14 +13,15 @@ from streams.adapter.writer import PATIENCE_SECONDS
 from streams.worker.batches import SourcedPosts, by_shard
 from streams.worker.context import Context
 from streams.worker.lists import user_lists
-from streams.worker.merge import ROUND_POSTS, Merge
+from streams.worker.merge import Merge
 from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.sweep import Sweep
 
 # HTTP requests and heartbeats get their turn between slices.
-_SLICE_POSTS = 1024
+_SLICE_POSTS, _BACKLOG_SLICE_POSTS = 512, 2048
 # Under a backlog, a list would be outdated before anyone read it, so lists are made less often.
+_BACKLOG_POSTS = 20_000
 _BACKLOG_LIST_SECONDS = 0.5
 _BACKLOG_LISTS = 2000
 _BACKLOG_CHECKPOINT_SECONDS = 1.0
@@ -64,7 +65,7 @@ class Learner:
         while not self._finishing:
             learned = await self._learn_round()
             sweeping = await self._sweep.step()
-            backlog = self.lag() >= ROUND_POSTS or self._context.monitor.intake_lag() >= ROUND_POSTS
+            backlog = self._is_backlog()
             due = self._checkpointed_at + max(period, _BACKLOG_CHECKPOINT_SECONDS * backlog)
             if time.monotonic() >= due or self._engine.crowded:
                 await self._checkpoint()
@@ -97,12 +98,16 @@ class Learner:
 
     async def _learn(self, batch: SourcedPosts) -> None:
         posts = batch.posts
-        for start in range(0, len(posts), _SLICE_POSTS):
-            self._engine.learn(posts.take(slice(start, start + _SLICE_POSTS)))
+        size = _BACKLOG_SLICE_POSTS if self._is_backlog() else _SLICE_POSTS
+        for start in range(0, len(posts), size):
+            self._engine.learn(posts.take(slice(start, start + size)))
             if len(posts) > _SLICE_POSTS:
                 await asyncio.sleep(0)
         self._uncommitted_events += int(posts.items.lengths[posts.action == Action.USE].sum())
         self._unpublished.append(batch.produced)
+
+    def _is_backlog(self) -> bool:
+        return self._context.monitor.lag() >= _BACKLOG_POSTS
 
     def _lists_due(self, backlog: bool) -> bool:
         awaiting = self._engine.awaiting_lists
@@ -129,7 +134,6 @@ class Learner:
             await self._shards[0].publish_trending(user_lists(lists, "trending", 0)[0])
 
     async def _checkpoint(self) -> None:
-        self._checkpointed_at = time.monotonic()
         self._context.rows.raise_failure()
         await self._publish()
         await self._publish_trending()
@@ -143,7 +147,7 @@ class Learner:
                 tasks.create_task(self._checkpoint_shard(shard))
         self._engine.evict()
         self._context.monitor.checkpointed(self._uncommitted_events, time.monotonic() - started, self._engine)
-        self._uncommitted_events = 0
+        self._uncommitted_events, self._checkpointed_at = 0, time.monotonic()
         self.when_committed()
 
     async def _checkpoint_shard(self, shard: Shard) -> None:
