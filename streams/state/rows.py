@@ -116,7 +116,7 @@ class Rows:
 def _options() -> rocksdict.Options:
     tables = rocksdict.BlockBasedOptions()
     # One cache for all shards, which also holds their indexes: memory does not grow with users.
-    tables.set_block_cache(rocksdict.Cache(64 << 20))
+    tables.set_block_cache(rocksdict.Cache(48 << 20))
     tables.set_cache_index_and_filter_blocks(True)
     tables.set_pin_l0_filter_and_index_blocks_in_cache(True)
     # Most look-ups are for users who are new, since the engine caches the active ones.
@@ -124,7 +124,7 @@ def _options() -> rocksdict.Options:
     options = rocksdict.Options(raw_mode=True)
     options.create_if_missing(True)
     options.set_block_based_table_factory(tables)
-    options.set_write_buffer_size(8 << 20)
+    options.set_write_buffer_size(6 << 20)
     options.set_memtable_prefix_bloom_ratio(0.02)
     options.set_memtable_whole_key_filtering(True)
     options.set_compression_type(rocksdict.DBCompressionType.lz4())

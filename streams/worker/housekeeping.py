@@ -15,6 +15,7 @@ from streams.adapter.feed import Feed
 from streams.cluster import clients
 from streams.cluster.connection import UnreachableError
 from streams.cluster.settings import ClusterSettings
+from streams.worker import allocator
 from streams.worker.context import Context
 from streams.worker.shard import Shard
 from streams.worker.snapshotter import Snapshotter
@@ -36,6 +37,7 @@ async def keep_house(
     trimmed: dict[TopicPartition, int] = {}
     while True:
         await asyncio.sleep(_PERIOD_SECONDS)
+        await asyncio.to_thread(allocator.release_free_memory)
         done = {shard.input: shard.committed.offset for shard in shards.values() if shard.committed}
         # Checkpoints hold the offsets that count. These are for tools that show a group's lag.
         with suppress(CommitFailedError):

@@ -23,7 +23,7 @@ from streams.state.log import open_log
 from streams.state.rows import Rows
 from streams.state.snapshots import read_manifests
 from streams.web import server
-from streams.worker import failures
+from streams.worker import allocator, failures
 from streams.worker.app import add_agents, new_app
 from streams.worker.assignor import Assignor
 from streams.worker.context import Context
@@ -40,6 +40,7 @@ _SLOW_START_SECONDS = 4
 def run_worker(settings: Settings) -> None:
     topic_ids = ensure_topics(settings.cluster, settings.engine.shards, settings.worker.source)
     _allow_open_files()
+    allocator.configure()
     with claim_folder(settings.worker.data_dir, settings.cluster.app_id) as folder:
         try:
             asyncio.run(_refuse_unusable_state(settings, topic_ids))

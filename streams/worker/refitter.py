@@ -13,6 +13,7 @@ from typing import cast
 from models.tcam.job import RefitJob
 from models.tcam.themes import Themes
 from streams.state.snapshots import compress, expand
+from streams.worker import allocator
 from streams.worker.context import Context
 from streams.worker.replica import Replica
 from streams.worker.snapshotter import Snapshotter
@@ -77,6 +78,7 @@ def _refit(job: RefitJob) -> tuple[bytes, float]:
 def _serve_parent() -> None:
     """Yield the processor to the worker, leave Ctrl-C to it, and never outlive it."""
     os.nice(10)
+    allocator.configure()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def exit_with_parent() -> None:
