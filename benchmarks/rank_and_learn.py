@@ -1,4 +1,4 @@
-"""Rank and learn without Kafka, beside River: python -m benchmarks.rank_and_learn FILE...
+"""Rank and learn without Kafka, beside River: python -m benchmarks.rank_and_learn DATA
 
 Both make a list before every post and then learn the post. River's BiasedMF ranks the 100 commonest items;
 the blend ranks its own candidates, and its time includes TCAM's refits. Times are CPU time on one core.
@@ -46,10 +46,10 @@ def river_rate(posts: Posts) -> float:
     return len(posts.items.values) / (time.process_time() - started)
 
 
-def main(*files: str) -> None:
+def main(data: str) -> None:
     warm_up(EngineSettings())
     rows = [["Events per second", "blend, rank and learn", "blend, learn only", "River", "Ratio"]]
-    for path in map(Path, files):
+    for path in sorted(Path(data).glob("*.csv.gz")):
         posts = read_file(path, FileSettings())
         rates = (
             engine_rate(posts, True),
