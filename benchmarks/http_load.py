@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
@@ -98,13 +99,11 @@ def _feed(cluster: ClusterSettings, records: workloads.Records, rate: float) -> 
 
 
 def continuation(records: workloads.Records, count: int) -> workloads.Records:
-    """`count` more records: the stream again and again, each time moved on to follow the last."""
+    """`count` more records: the stream again and again, ten to a second, so that none is in the future."""
     posts = [msgspec.json.decode(value) for _, value in records]
-    span = posts[-1]["time"] - posts[0]["time"] + 1
-    places = (divmod(number, len(posts)) for number in range(count))
     return [
-        (records[at][0], msgspec.json.encode(posts[at] | {"time": posts[at]["time"] + (lap + 1) * span}))
-        for lap, at in places
+        (records[at][0], msgspec.json.encode(posts[at] | {"time": posts[-1]["time"] + 1 + number // 10}))
+        for number, at in zip(range(count), cycle(range(len(posts))))
     ]
 
 
