@@ -1,5 +1,7 @@
 """The engine: posts in, lists out. The worker and `terec evaluate` both call it, from one thread."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -208,18 +210,35 @@ class Engine:
     def add_item_update(self, update: bytes) -> None:
         self.side.add_update(unpack(update, ItemUpdate))
 
+    def begin_snapshot(self) -> Callable[[], ItemSnapshot]:
+        """Copy the item side. Another thread may do it while lists are made, if nothing is learned or added.
+
+        What it returns does the rest, in any thread and at any time.
+        """
+        return self.side.begin_snapshot()
+
     def snapshot(self) -> ItemSnapshot:
-        return self.side.snapshot()
+        return self.begin_snapshot()()
 
     @property
     def refit_due(self) -> bool:
         return self.side.refits.due
 
+    def begin_refit(self) -> Callable[[], RefitJob]:
+        """Quick. What it returns does the rest, in any thread and at any time."""
+        return self.side.begin_refit()
+
     def refit_job(self) -> RefitJob:
-        return self.side.refit_job()
+        return self.begin_refit()()
+
+    def prepare_themes(self, themes: Themes) -> Callable[[], None]:
+        """The slow part of installing, for any thread. The engine's own then calls what it returns."""
+        laid_out = self.side.lay_out(themes)
+        laid_out.summaries()
+        return partial(self.side.install, laid_out)
 
     def install_themes(self, themes: Themes) -> None:
-        self.side.install_themes(themes)
+        self.side.install(self.side.lay_out(themes))
 
     def refit_if_due(self) -> None:
         """In this thread, which suits a replay and not a worker."""

@@ -1,5 +1,6 @@
 """Typed records that hold arrays, as bytes. Unlike a pickle, reading them runs no code."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, TypeVar
 
@@ -8,14 +9,36 @@ import numpy as np
 
 Record = TypeVar("Record")
 
+# MessagePack's "bin 32" and "fixarray".
+_BYTES, _SHORT_LIST, _SHORT_LIST_LIMIT = b"\xc6", 0x90, 16
+
 
 def pack(record: object) -> bytes:
     return _ENCODER.encode(record)
 
 
+def pack_large(record: object) -> memoryview:
+    """Like `pack`, but other threads keep running while the arrays are copied."""
+    return np.concatenate([np.frombuffer(piece, np.uint8) for piece in _pieces(record)]).data
+
+
 def unpack(data: bytes | bytearray | memoryview, kind: type[Record]) -> Record:
     record: Record = _decoder(kind).decode(data)  # type: ignore[arg-type]
     return record
+
+
+def _pieces(value: object) -> Iterator[bytes | memoryview]:
+    """MessagePack, in which the arrays of nested tuples are left where they lie."""
+    if isinstance(value, np.ndarray):
+        yield from _pieces(_pack_array(value))
+    elif isinstance(value, memoryview):
+        yield from (_BYTES + len(value).to_bytes(4, "big"), value)
+    elif isinstance(value, tuple | list) and len(value) < _SHORT_LIST_LIMIT:
+        yield bytes([_SHORT_LIST + len(value)])
+        for part in value:
+            yield from _pieces(part)
+    else:
+        yield pack(value)
 
 
 def _pack_array(array: np.ndarray) -> tuple[str, tuple[int, ...], Any]:

@@ -1,5 +1,6 @@
 """All that a worker knows apart from its users: items, words, themes and the ranker."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -18,12 +19,12 @@ from models.memory import one_record
 from models.ranking.records import MOST_TAGS_PER_TEXT
 from models.settings import EngineSettings
 from models.tcam.context import release
-from models.tcam.installing import serving_of
+from models.tcam.installing import assign_slots, lay_out
 from models.tcam.job import RefitJob
 from models.tcam.refits import Refits, RefitState
 from models.tcam.serving import Serving
 from models.tcam.settings import Variant
-from models.tcam.summary import summarise
+from models.tcam.summary import ThemeSummary, summarise
 from models.tcam.themes import NO_THEMES, Themes
 from models.tcam.weighting import Audience
 from models.words import snapshot as words_snapshot
@@ -42,6 +43,12 @@ class ItemSnapshot(NamedTuple):
     refits: RefitState
 
 
+class LaidOutThemes(NamedTuple):
+    themes: Themes
+    serving: Serving
+    summaries: Callable[[], list[ThemeSummary]]
+
+
 class ItemSide:
     def __init__(self, settings: EngineSettings, snapshot: ItemSnapshot | None) -> None:
         self._settings = settings
@@ -53,7 +60,7 @@ class ItemSide:
         variant = Variant.behind(settings.model)
         self.refits = Refits(settings, variant, settings.seed, snapshot.refits if snapshot else None)
         self.blocked_keys = item_keys(self.table.blocked).view(np.int64)
-        self.install_themes(NO_THEMES)
+        self.install(self.lay_out(NO_THEMES))
 
     @property
     def time(self) -> int:
@@ -82,19 +89,22 @@ class ItemSide:
             users = uses["user"].astype(np.uint64)
             self.refits.add(users, uses["time"].astype(np.int64), keys, uses["rating"].copy(), self.time)
 
-    def refit_job(self) -> RefitJob:
-        return self.refits.job(self.themes, self._count_audience)
+    def begin_refit(self) -> Callable[[], RefitJob]:
+        return self.refits.begin_job(self.themes, self._count_audience)
 
-    def install_themes(self, themes: Themes) -> None:
-        slots = self.table.slots_of_keys(themes.item_keys)
-        slots[slots == 0] = -1
-        self.themes = themes
-        self.theme_summaries = cache(lambda: summarise(themes, _SUMMARY_ITEMS))
-        self.serving = serving_of(themes, slots, self.table.capacity, self._settings)
+    def lay_out(self, themes: Themes) -> LaidOutThemes:
+        serving = lay_out(themes, self.table.capacity, self._settings)
+        return LaidOutThemes(themes, serving, cache(lambda: summarise(themes, _SUMMARY_ITEMS)))
 
-    def snapshot(self) -> ItemSnapshot:
-        words = words_snapshot.save(self.words)
-        return ItemSnapshot(self.table.snapshot(), self.network.tobytes(), words, self.refits.state())
+    def install(self, laid_out: LaidOutThemes) -> None:
+        self.themes, self.serving, self.theme_summaries = laid_out
+        slots = self.table.slots_of_keys(self.themes.item_keys)
+        assign_slots(self.serving, np.where(slots > 0, slots, -1))
+
+    def begin_snapshot(self) -> Callable[[], ItemSnapshot]:
+        copies = self.table.snapshot(), self.network.tobytes(), words_snapshot.save(self.words)
+        refits = self.refits.begin_state()
+        return lambda: ItemSnapshot(*copies, refits())
 
     def _add_uses(self, theirs: Uses) -> None:
         table, uses = self.table, theirs.records.view(USE)
@@ -112,6 +122,7 @@ class ItemSide:
         self.add_to_window(uses)
 
     def _count_audience(self, keys: np.ndarray, intervals: np.ndarray) -> Audience:
+        """It may run beside learning: a count that it then misses is taken from the window instead."""
         catalog = self.table.catalog
         return Audience(
             item_in_interval=look_up(catalog.intervals, keys, intervals)["users"].astype(np.int64),

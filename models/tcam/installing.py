@@ -24,9 +24,15 @@ from models.tcam.themes import Themes
 
 
 def serving_of(themes: Themes, slots: np.ndarray, capacity: int, settings: TcamSettings) -> Serving:
-    """`slots` holds the slot of each of `themes.item_keys`, or -1; every slot is below `capacity`."""
+    serving = lay_out(themes, capacity, settings)
+    assign_slots(serving, slots)
+    return serving
+
+
+def lay_out(themes: Themes, capacity: int, settings: TcamSettings) -> Serving:
+    """For slots below `capacity`. No item has a slot until `assign_slots`."""
     entry_rows = themes.entry_items() + 1
-    table = _table(themes, entry_rows, slots, capacity)
+    table = _table(themes, entry_rows, capacity)
     lists = _lists(table, entry_rows, themes.interest_count)
     interests = np.zeros(themes.interest_count, np.float32)
     query = Query(interests, interests.copy(), np.zeros(len(themes.totals) + 1), np.zeros(1, ASKED))
@@ -36,13 +42,17 @@ def serving_of(themes: Themes, slots: np.ndarray, capacity: int, settings: TcamS
     )
 
 
-def _after_row_zero(values: np.ndarray, first: int = 0) -> np.ndarray:
-    return np.concatenate([np.full(1, first, values.dtype), values])
+def assign_slots(serving: Serving, slots: np.ndarray) -> None:
+    """`slots` holds the slot of each of the themes' `item_keys`, or -1."""
+    serving.table.slot_of_row[1:] = slots
+    serving.table.row_of_slot[slots[slots >= 0]] = np.flatnonzero(slots >= 0) + 1
 
 
-def _table(themes: Themes, entry_rows: np.ndarray, slots: np.ndarray, capacity: int) -> Table:
-    row_of_slot = np.zeros(capacity, np.int32)
-    row_of_slot[slots[slots >= 0]] = np.flatnonzero(slots >= 0) + 1
+def _after_row_zero(values: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.zeros(1, values.dtype), values])
+
+
+def _table(themes: Themes, entry_rows: np.ndarray, capacity: int) -> Table:
     starts, popularity = _after_row_zero(themes.entry_starts), _after_row_zero(themes.popularity)
     of_interest = themes.entry_theme < themes.interest_count
     rows, counts = (
@@ -52,8 +62,8 @@ def _table(themes: Themes, entry_rows: np.ndarray, slots: np.ndarray, capacity: 
     totals, smoothing = themes.totals[: themes.interest_count], themes.smoothing[: themes.interest_count]
     interest_counts = np.bincount(rows, counts, len(popularity)) + popularity * (totals @ smoothing)
     return Table(
-        row_of_slot=row_of_slot,
-        slot_of_row=_after_row_zero(slots.astype(np.int32), -1),
+        row_of_slot=np.zeros(capacity, np.int32),
+        slot_of_row=np.full(len(popularity), -1, np.int32),
         starts=starts,
         context_starts=starts[:-1] + np.bincount(rows, minlength=len(popularity)).astype(np.int32),
         theme=themes.entry_theme,

@@ -64,17 +64,28 @@ class Refits:
         enough = new_events >= self._settings.refit_share * self._refit_cells
         return (waited and enough) or new_events >= self._refit_events
 
-    def job(self, previous: Themes, count_audience: CountAudience | None = None) -> RefitJob:
-        cells = self._window.cells()
-        # They came while a wrong clock held the stream's time, and would pass for the running interval.
-        if (too_late := cells.interval > self._now // self._settings.interval + 1).any():
-            cells = cells.take(~too_late)
-        self._refit_time, self._refit_events, self._refit_cells = self._now, self._events, cells.size
-        audience = (
-            count_audience(cells.item, cells.interval) if count_audience and self._variant.weighted else None
-        )
-        return RefitJob(cells, self._settings, self._variant, self._seed, previous, audience)
+    def begin_job(
+        self, previous: Themes, count_audience: CountAudience | None = None
+    ) -> Callable[[], RefitJob]:
+        """Quick. What it returns does the rest, in any thread."""
+        window, latest = self._window.seal(), self._now // self._settings.interval + 1
+        self._refit_time, self._refit_events = self._now, self._events
 
-    def state(self) -> RefitState:
+        def job() -> RefitJob:
+            cells = window().cells
+            # They came while a wrong clock held the stream's time, and would pass for the running interval.
+            if (too_late := cells.interval > latest).any():
+                cells = cells.take(~too_late)
+            self._refit_cells = cells.size
+            audience = None
+            if count_audience and self._variant.weighted:
+                audience = count_audience(cells.item, cells.interval)
+            return RefitJob(cells, self._settings, self._variant, self._seed, previous, audience)
+
+        return job
+
+    def begin_state(self) -> Callable[[], RefitState]:
+        """Quick. What it returns does the rest, in any thread."""
+        window = self._window.seal()
         schedule = self._now, self._events, self._refit_time, self._refit_events, self._refit_cells
-        return RefitState(self._window.state(), *schedule)
+        return lambda: RefitState(window(), *schedule)

@@ -1,5 +1,8 @@
 """The cells that refits read: those of the latest intervals, from a sample of users if they are many."""
 
+from collections.abc import Callable
+from functools import partial
+from threading import Lock, Thread
 from typing import NamedTuple
 
 import numpy as np
@@ -15,68 +18,93 @@ _LEAST_USERS = 100
 
 
 class WindowState(NamedTuple):
+    """Its arrays are never written to, so threads can share them."""
+
     cells: Cells = NO_CELLS
     sampled_share: float = _EVERYONE
 
 
+class _Arrivals(NamedTuple):
+    batches: list[Cells]
+    forgotten: dict[int, int]
+    """For each user, how many of the batches came before they were last forgotten."""
+
+
+class _Deferred:
+    """A state that is worked out once, by the first thread that asks for it."""
+
+    def __init__(self, work: Callable[[], WindowState]) -> None:
+        self._work, self._lock = work, Lock()
+
+    def __call__(self) -> WindowState:
+        with self._lock:
+            state = self._work()
+            self._work = lambda: state
+        return state
+
+
 class Window:
+    """Events are only queued. Merging them in takes tens of milliseconds, which any thread can spend."""
+
     def __init__(self, settings: TcamSettings, state: WindowState) -> None:
         self._settings = settings
-        self._cells, self._sampled_share = state
-        self._arrivals: list[Cells] = []
-        self._arrived = 0
-        self._forgotten: dict[int, int] = {}
+        self._state = _Deferred(lambda: state)
+        self._arrivals, self._arrived = _Arrivals([], {}), 0
+        self._sealing = Lock()
+        if state.cells.size > settings.window_cells:
+            self.add(NO_CELLS)
 
     def add(self, events: Cells) -> None:
-        if self._sampled_share < _EVERYONE:
-            events = events.take(_lots(events.user) < self._sampled_share)
-        self._arrivals.append(events)
+        self._arrivals.batches.append(events)
         # Each batch counts for some rows, since small batches take more memory than their rows do.
         self._arrived += events.size + 20
         if self._arrived > self._settings.window_cells:
-            self._tidy()
+            # Waiting for the merge before this one bounds the queue. It has nearly always ended.
+            self._state()
+            Thread(target=self.seal(), name="window").start()
 
     def forget(self, user: int) -> None:
         """Drop what the user has done so far. It is gone before anything reads or stores the window."""
-        self._forgotten[user] = len(self._arrivals)
+        self._arrivals.forgotten[user] = len(self._arrivals.batches)
         self.add(NO_CELLS)
 
-    def cells(self) -> Cells:
-        if self._arrivals or self._cells.size > self._settings.window_cells:
-            self._tidy()
-        return self._cells
+    def seal(self) -> Callable[[], WindowState]:
+        """Quick. What it returns gives the window as it is now, whenever and wherever it is called."""
+        with self._sealing:
+            if self._arrivals.batches:
+                self._state = _Deferred(partial(_merged, self._state, self._arrivals, self._settings))
+                self._arrivals, self._arrived = _Arrivals([], {}), 0
+            return self._state
 
-    def state(self) -> WindowState:
-        """Its arrays are never written to, so it needs no copy."""
-        return WindowState(self.cells(), self._sampled_share)
 
-    def _tidy(self) -> None:
-        cells = Cells.concatenate([self._cells, *self._arrivals])
-        cells = _keep(cells, cells.are_rated() & ~self._is_forgotten(cells.user))
-        cells = _latest_intervals(cells.merged(), self._settings.window)
-        self._cells = self._sample(cells)
-        self._arrivals, self._arrived, self._forgotten = [], 0, {}
+def _merged(earlier: Callable[[], WindowState], arrivals: _Arrivals, settings: TcamSettings) -> WindowState:
+    cells, share = earlier()
+    parts = [cells, *arrivals.batches]
+    cells = Cells.concatenate(parts)
+    wanted = cells.are_rated()
+    if share < _EVERYONE:
+        wanted &= _lots(cells.user) < share
+    if arrivals.forgotten:
+        wanted &= ~_are_forgotten(cells.user, np.cumsum([part.size for part in parts]), arrivals.forgotten)
+    cells = _latest_intervals(_keep(cells, wanted).merged(), settings.window)
+    return _sampled(cells, share, settings.window_cells)
 
-    def _is_forgotten(self, users: np.ndarray) -> np.ndarray:
-        if not self._forgotten:
-            return np.zeros(len(users), bool)
-        batch_ends = np.cumsum([self._cells.size, *(batch.size for batch in self._arrivals)])
-        ends = np.append(batch_ends[list(self._forgotten.values())], 0)
-        whose = positions(users, np.fromiter(self._forgotten, np.uint64))
-        forgotten: np.ndarray = np.arange(len(users)) < ends[whose]
-        return forgotten
 
-    def _sample(self, cells: Cells) -> Cells:
-        bound = self._settings.window_cells
-        if cells.size > bound:
-            cells = _latest_of_each_user(cells, bound // _LEAST_USERS)
-        if cells.size > bound:
-            lots, room = _lots(cells.user), int(_ROOMY * bound)
-            self._sampled_share = float(np.partition(lots, room)[room])
-            return cells.take(lots < self._sampled_share)
-        if cells.size < bound / 2:
-            self._sampled_share = min(_EVERYONE, 1.25 * self._sampled_share)
-        return cells
+def _are_forgotten(users: np.ndarray, part_ends: np.ndarray, forgotten: dict[int, int]) -> np.ndarray:
+    ends = np.append(part_ends[list(forgotten.values())], 0)
+    whose = positions(users, np.fromiter(forgotten, np.uint64))
+    are_forgotten: np.ndarray = np.arange(len(users)) < ends[whose]
+    return are_forgotten
+
+
+def _sampled(cells: Cells, share: float, bound: int) -> WindowState:
+    if cells.size > bound:
+        cells = _latest_of_each_user(cells, bound // _LEAST_USERS)
+    if cells.size > bound:
+        lots, room = _lots(cells.user), int(_ROOMY * bound)
+        share = float(np.partition(lots, room)[room])
+        return WindowState(_keep(cells, lots < share), share)
+    return WindowState(cells, min(_EVERYONE, 1.25 * share) if cells.size < bound / 2 else share)
 
 
 def _lots(users: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import TypeVar
 import cramjam
 from aiokafka import TopicPartition
 
-from models.packing import pack, unpack
+from models.packing import pack, pack_large, unpack
 from streams.adapter.consumer import Record
 from streams.adapter.writer import BATCH_BYTES, Writer
 from streams.state import format
@@ -84,7 +84,7 @@ async def read_blob(log: Log, topic: str, blob: Blob) -> bytes:
 
 
 def compress(value: object) -> bytes:
-    return bytes(cramjam.zstd.compress(pack(value), level=1))
+    return bytes(cramjam.zstd.compress(pack_large(value), level=1))
 
 
 def expand(content: bytes, kind: type[Value]) -> Value:

@@ -22,7 +22,7 @@ def add(refits, users, times, items, now=None, weight=1):
 
 
 def cells_of(refits):
-    return refits.job(NO_THEMES).cells
+    return refits.begin_job(NO_THEMES)().cells
 
 
 def test_the_window_keeps_the_latest_intervals_that_have_events():
@@ -51,7 +51,7 @@ def test_one_user_cannot_outweigh_the_others():
         refits = refits_with()
         add(refits, np.arange(3000), 0, np.arange(3000) % 10)
         add(refits, 9999, 0, items, weight=weight)
-        themes = refits.job(NO_THEMES).run()
+        themes = refits.begin_job(NO_THEMES)().run()
         return themes.popularity[themes.item_keys >= 10].sum()
 
     assert share_of_flood(np.full(100_000, 10)) == share_of_flood(np.full(3, 10))
@@ -94,7 +94,7 @@ def test_a_forgotten_user_leaves_only_what_they_did_afterwards():
     refits.forget(2**63 + 1)
     refits.forget(2)
     add(refits, big, 0, 3)
-    cells = refits.state().window.cells
+    cells = refits.begin_state()().window.cells
     mine = cells.user == big
     assert cells.item[mine].tolist() == [3]
     assert 3 in cells.user and 2 not in cells.user
@@ -111,12 +111,25 @@ def test_a_restored_window_goes_on_as_the_first_does():
     first = refits_with(window_cells=500)
     add(first, np.arange(2000), 0, 1)
     second = Refits(
-        replace(SMALL, window_cells=500), Variant.TTCAM, 0, unpack(pack(first.state()), RefitState)
+        replace(SMALL, window_cells=500), Variant.TTCAM, 0, unpack(pack(first.begin_state()()), RefitState)
     )
     for refits in (first, second):
         add(refits, np.arange(2000), 30, 2)
     assert first.due and second.due
-    assert pack(first.job(NO_THEMES).run()) == pack(second.job(NO_THEMES).run())
+    assert pack(first.begin_job(NO_THEMES)().run()) == pack(second.begin_job(NO_THEMES)().run())
+
+
+def test_a_job_and_a_state_hold_the_window_as_it_was_when_they_were_begun():
+    refits = refits_with(window_cells=100)
+    add(refits, [1, 2], 0, 1)
+    job = refits.begin_job(NO_THEMES)
+    add(refits, 3, 0, 1)
+    state = refits.begin_state()
+    refits.forget(1)
+    add(refits, np.arange(10, 500), 0, 2)
+    assert state().window.cells.user.tolist() == [1, 2, 3]
+    assert job().cells.user.tolist() == [1, 2]
+    assert 1 not in cells_of(refits).user
 
 
 def times_of_refits(batch, seconds_per_batch, batches):
@@ -185,4 +198,4 @@ def test_every_eighth_fit_starts_from_nothing_and_so_does_one_of_a_much_larger_w
 def test_a_window_without_usable_events_gives_no_themes():
     refits = refits_with()
     add(refits, 1, 0, [1, 2, 3], weight=[0, -1, np.nan])
-    assert refits.job(NO_THEMES).run() is NO_THEMES
+    assert refits.begin_job(NO_THEMES)().run() is NO_THEMES
