@@ -112,9 +112,12 @@ class Engine:
 
     def take_lists(self) -> Lists:
         """A new list for each user who has changed, and for some whose list the trends have changed."""
-        parts = [self._publish(self._cache.load(names)) for names in self._publishing.take_due()]
-        if len(stale := self._publishing.take_stale()):
-            parts.append(self._publish(stale, only_changed=True))
+        due, stale = self.take_due_lists(), self._publishing.take_stale()
+        return Lists.concatenate([due, self._publish(stale, only_changed=True)]) if len(stale) else due
+
+    def take_due_lists(self, shard: int | None = None, most: int | None = None) -> Lists:
+        """Only for users who have changed: all of them, those of one shard, or the first so many."""
+        parts = [self._publish(self._cache.load(names)) for names in self._publishing.take_due(shard, most)]
         return Lists.concatenate(parts or [self._no_lists(self.settings.k)])
 
     def trending_list(self) -> Lists:
@@ -191,9 +194,9 @@ class Engine:
         """So much has changed that a checkpoint is due."""
         return self._cache.crowded
 
-    def evict(self) -> None:
-        """All changes taken are in storage, so memory need not hold them any longer."""
-        self._cache.mark_stored()
+    def evict(self, shard: int) -> None:
+        """The shard's changes that were taken are in storage, so memory need not hold them any longer."""
+        self._cache.mark_stored(shard)
 
     def review(self, shard: int, rows: list[tuple[bytes, bytes]]) -> None:
         """Among a shard's stored rows, expire idle users, and renew lists that hold a blocked item."""
@@ -248,8 +251,9 @@ class Engine:
     def _learn(self, posts: Posts, replay: Replay) -> None:
         batch = batch_of(posts, self._cache, self.side.table)
         learn_batch(self._state(), batch, self._served, replay, self._cache.user_bytes)
-        self._cache.changed[batch.user[batch.changed]] = True
-        self._publishing.due.update(dict.fromkeys(posts.user[batch.changed].tolist()))
+        changed = batch.user[batch.changed]
+        self._cache.changed[changed] = True
+        self._publishing.make_due(changed)
         uses = batch.uses.take(np.flatnonzero(batch.uses["slot"]))
         self.side.add_to_window(uses)
         if self._fetch_rows:

@@ -134,7 +134,7 @@ class ItemSide:
         )
 
     def _release(self, slots: np.ndarray) -> None:
-        self.outbox.seal()
+        self.outbox.seal_all()
         _release_slots(self.serving, slots)
 
     def _spell(self, slots: np.ndarray, names: list[str]) -> None:

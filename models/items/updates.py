@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +11,7 @@ import numpy as np
 from models.items.records import USE
 from models.items.table import ItemTable
 from models.packing import pack
-from models.words.tokens import Tokens
+from models.words.tokens import Tokens, tokenise
 
 LARGEST_UPDATE = 900_000
 VECTORS = ("factors", "audience")
@@ -36,41 +37,41 @@ class ItemUpdate(msgspec.Struct, frozen=True):
     """Whether `item` is now blocked or unblocked."""
 
 
+class _Learned(NamedTuple):
+    """One shard's uses of one batch, and the texts of the whole batch if it had any."""
+
+    uses: np.ndarray
+    tokens: Tokens | None
+
+
 class Outbox:
     """Uses wait as they were learned, and are packed only when they are taken or their slots change."""
 
     def __init__(self, table: ItemTable) -> None:
         self._table = table
-        self._waiting: list[tuple[np.ndarray, Tokens]] = []
+        self._waiting: defaultdict[int, list[_Learned]] = defaultdict(list)
         self._packed: defaultdict[int, list[bytes]] = defaultdict(list)
 
     def add_uses(self, uses: np.ndarray, tokens: Tokens) -> None:
-        if len(uses):
-            self._waiting.append((uses, tokens.for_learning()))
+        shards, words = uses["shard"].copy(), tokens.for_learning() if len(tokens.words.values) else None
+        for shard in np.flatnonzero(np.bincount(shards)).tolist():
+            self._waiting[shard].append(_Learned(uses.take(np.flatnonzero(shards == shard)), words))
 
     def add(self, shard: int, update: ItemUpdate) -> None:
-        self.seal()
+        self.seal(shard)
         self._packed[shard].append(pack(update))
 
     def take(self, shard: int) -> list[bytes]:
-        self.seal()
+        self.seal(shard)
         return self._packed.pop(shard, [])
 
-    def seal(self) -> None:
-        if not self._waiting:
-            return
-        rows = 0
-        for uses, tokens in self._waiting:
-            uses["row"] += rows
-            rows += len(tokens.words.starts) - 1
-        parts, texts = zip(*self._waiting, strict=True)
-        uses = np.concatenate([part.view(np.uint8) for part in parts]).view(USE)
-        has_text = any(len(tokens.words.values) for tokens in texts)
-        all_tokens = Tokens.concatenate(texts) if has_text else None
-        self._waiting.clear()
-        shards = uses["shard"].copy()
-        for shard in np.flatnonzero(np.bincount(shards)).tolist():
-            self._packed[shard] += self._pack(uses.take(np.flatnonzero(shards == shard)), all_tokens)
+    def seal(self, shard: int) -> None:
+        if waiting := self._waiting.pop(shard, None):
+            self._packed[shard] += self._pack(*_joined(waiting))
+
+    def seal_all(self) -> None:
+        for shard in list(self._waiting):
+            self.seal(shard)
 
     def _pack(self, uses: np.ndarray, tokens: Tokens | None) -> Iterator[bytes]:
         if len(uses) <= _MOST_USES:
@@ -94,6 +95,18 @@ class Outbox:
             tokens = tokens.take(rows)
         vectors = [table.catalog.items[field][slots] for field in VECTORS]
         return Uses(records.view(np.uint8), table.names[slots], table.labels[slots], vectors, tokens)
+
+
+def _joined(parts: list[_Learned]) -> _Learned:
+    tokens = None
+    if any(part.tokens for part in parts):
+        texts = [part.tokens or tokenise([""] * (part.uses["row"][-1] + 1)) for part in parts]
+        tokens = Tokens.concatenate(texts)
+        for part, first_row in zip(
+            parts, accumulate((len(it.words.starts) - 1 for it in texts), initial=0), strict=False
+        ):
+            part.uses["row"] += first_row
+    return _Learned(np.concatenate([part.uses.view(np.uint8) for part in parts]).view(USE), tokens)
 
 
 def renumber(uses: np.ndarray, slots: np.ndarray) -> None:

@@ -40,7 +40,7 @@ class UserCache:
         self.loads = 0
         self.most_at_once = settings.cached_users // 2
         self._keys = np.full(size, None, object)
-        self._shards = np.full(size, -1, np.int64)
+        self.shards = np.full(size, -1, np.int64)
         self._slots: dict[str, int] = {}
         self._free = np.arange(1, size)
         self._fetch_rows = fetch_rows
@@ -66,7 +66,7 @@ class UserCache:
         return slots
 
     def held(self) -> np.ndarray:
-        return np.flatnonzero(self._shards >= 0)
+        return np.flatnonzero(self.shards >= 0)
 
     def are_blank(self, slots: np.ndarray) -> np.ndarray:
         blank = np.empty(len(slots), bool)
@@ -82,17 +82,16 @@ class UserCache:
         return [(key, row) for rows in (*self._taken, *self._unsaved) for key, row in rows.items() if row]
 
     def take_rows(self, shard: int) -> list[tuple[bytes, bytes | None]]:
-        self._save(np.flatnonzero(self.changed & (self._shards == shard)), shard)
+        self._save(np.flatnonzero(self.changed & (self.shards == shard)), shard)
         rows, self._unsaved[shard], self._unsaved_bytes[shard] = self._unsaved[shard], {}, 0
         self._taken[shard].update(rows)
         return list(rows.items())
 
-    def mark_stored(self) -> None:
-        for rows in self._taken:
-            rows.clear()
+    def mark_stored(self, shard: int) -> None:
+        self._taken[shard].clear()
 
     def drop_shard(self, shard: int) -> None:
-        self._release(np.flatnonzero(self._shards == shard))
+        self._release(np.flatnonzero(self.shards == shard))
         self._unsaved[shard], self._unsaved_bytes[shard], self._taken[shard] = {}, 0, {}
 
     def _slots_of(self, names: list[str]) -> np.ndarray:
@@ -107,7 +106,7 @@ class UserCache:
             its = shards == shard
             unpack_users(self.users, slots[its], self._newest_rows(shard, keys[its].tolist()))
         self.users["identity"][slots] = np.frombuffer(b"".join(keys.tolist()), _KEY)["identity"]
-        self.users["shard"][slots] = self._shards[slots] = shards
+        self.users["shard"][slots] = self.shards[slots] = shards
         self.names[slots], self._keys[slots] = names, keys
         self.visits[slots] = self.arrivals[slots] = self.loads
         self._slots.update(zip(names, slots.tolist(), strict=True))
@@ -119,11 +118,11 @@ class UserCache:
         return [row or b"" for row in newest]
 
     def _make_room(self, needed: int) -> None:
-        idle = np.flatnonzero((self._shards >= 0) & (self.visits < self.loads))
+        idle = np.flatnonzero((self.shards >= 0) & (self.visits < self.loads))
         count = max(needed, int(len(self.users) * _LEAVING_AT_ONCE))
         leaving = np.sort(idle[np.argsort(self.visits[idle], kind="stable")[:count]])
         changed = leaving[self.changed[leaving]]
-        shards = self._shards[changed]
+        shards = self.shards[changed]
         for shard in np.flatnonzero(np.bincount(shards)).tolist():
             self._save(changed[shards == shard], shard)
         self._release(leaving)
@@ -139,6 +138,6 @@ class UserCache:
         for name in self.names[slots].tolist():
             del self._slots[name]
         self.names[slots] = self._keys[slots] = None
-        self._shards[slots], self.changed[slots] = -1, False
+        self.shards[slots], self.changed[slots] = -1, False
         self.visits[slots] = self.arrivals[slots] = 0
         self._free = np.concatenate([self._free, slots])

@@ -1,7 +1,7 @@
 """Which users' lists are due on the topic: those who changed, went stale, expired or hold a blocked item."""
 
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from models.forgetting import MARKER_SIZE, is_user_key, user_of
 from models.items.side import ItemSide
 from models.ranking.records import Answers
 from models.settings import EngineSettings
-from models.sharding import shards_of
 from models.users.cache import UserCache
 from models.users.filters import add_key, has_key
 from models.users.records import HEADER, SIGNATURE_WORDS, WEEKS
@@ -27,19 +26,26 @@ _LISTING = np.dtype([("load", "i8"), ("uses", "i8"), ("time", "i8"), ("last_seen
 
 class Publishing:
     def __init__(self, settings: EngineSettings, cache: UserCache, side: ItemSide) -> None:
-        self.due: dict[str, None] = {}
+        self.due: dict[str, int] = {}
+        """Users whose lists are due, each with their shard."""
         self._settings, self._cache, self._side = settings, cache, side
         self._public = side.table.catalog.public
         self._listings = np.zeros(len(cache.users), _LISTING)
         self._uses_at_refresh = int(self._public["uses"])
         self._reviewed_blocks = side.blocks
 
-    def take_due(self) -> Iterator[list[str]]:
+    def make_due(self, slots: np.ndarray) -> None:
+        self.due.update(
+            zip(self._cache.names[slots].tolist(), self._cache.shards[slots].tolist(), strict=True)
+        )
+
+    def take_due(self, shard: int | None, most: int | None) -> Iterator[list[str]]:
         """In groups that the cache can hold."""
-        if self._reviewed_blocks != self._side.blocks:
-            self._reviewed_blocks = self._side.blocks
-            self._review_memory()
-        names, self.due = list(self.due), {}
+        self._review_memory()
+        due = self.due if shard is None else (name for name, its in self.due.items() if its == shard)
+        names = list(islice(due, most))
+        for name in names:
+            del self.due[name]
         return _groups(names, self._cache.most_at_once)
 
     def take_stale(self) -> np.ndarray:
@@ -66,6 +72,7 @@ class Publishing:
 
     def review(self, rows: list[tuple[bytes, bytes]]) -> None:
         """The rows only raise suspicion: their users may have changed since they were stored."""
+        self._review_memory()
         rows = [(key, row) for key, row in rows if is_user_key(key) and len(row) > MARKER_SIZE]
         headers = np.frombuffer(bytearray().join([row[: HEADER.itemsize] for _, row in rows]), HEADER)
         suspects = self._is_expired(headers["last_seen"]) | self._holds_blocked(headers, np.arange(len(rows)))
@@ -75,22 +82,20 @@ class Publishing:
 
     def _review_memory(self) -> None:
         """A sweep of storage would miss the lists that were published since the last checkpoint."""
-        self._review_cached(self._cache.held())
-        self.review(self._cache.pending_rows())
+        if self._reviewed_blocks != self._side.blocks:
+            self._reviewed_blocks = self._side.blocks
+            self._review_cached(self._cache.held())
+            self.review(self._cache.pending_rows())
 
     def _review_cached(self, slots: np.ndarray) -> None:
         cache = self._cache
         last_seen = cache.users["last_seen"][slots]
         expired = self._is_expired(last_seen) & ~cache.are_blank(slots)
         cache.wipe(slots[expired])
-        self.due.update(
-            dict.fromkeys(cache.names[slots[expired | self._holds_blocked(cache.users, slots)]].tolist())
-        )
+        self.make_due(slots[expired | self._holds_blocked(cache.users, slots)])
 
     def drop_shard(self, shard: int) -> None:
-        self.due = dict.fromkeys(
-            compress(self.due, (shards_of(self.due, self._settings.shards) != shard).tolist())
-        )
+        self.due = {name: its for name, its in self.due.items() if its != shard}
 
     def _is_expired(self, last_seen: np.ndarray) -> np.ndarray:
         expiry = self._settings.user_expiry

@@ -73,12 +73,6 @@ class Feed:
         """The offset after the partition's last committed record, as last heard."""
         return max(self._assignment.state_value(partition).lso or 0, self._ends[partition])
 
-    def expect(self, partition: TopicPartition) -> None:
-        """Count on one more record, which this worker is sending there right now."""
-        if partition in self._ends:
-            self._ends[partition] = self.end(partition) + 1
-            self._asked_at[partition] = time.monotonic()
-
     def has_more(self, partition: TopicPartition, offset: int) -> bool:
         """Whether records from `offset` on exist, and are worth waiting for."""
         silent = (

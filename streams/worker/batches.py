@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import repeat
+from itertools import count
 from typing import Self
 
 import msgspec
@@ -39,14 +39,18 @@ class SourcedPosts(msgspec.Struct, frozen=True, array_like=True):
             self.posts.take(rows), self.source[rows], self.position[rows], self.produced[rows]
         )
 
-    def after(self, marks: Marks) -> "SourcedPosts":
-        """Without the posts at or below the marks: those have been sent before."""
-        reached = np.fromiter(map(marks.get, self.source.tolist(), repeat(-1)), np.int64, len(self))
-        fresh = self.position > reached
-        return self if fresh.all() else self.take(fresh)
-
-    def marks(self) -> Marks:
-        return dict(zip(self.source.tolist(), self.position.tolist(), strict=True))
+    def raise_marks(self, marks_by_shard: dict[int, Marks], shards: np.ndarray) -> np.ndarray:
+        """Move each post's shard up to it. Returns which posts were past the mark: the rest came before."""
+        is_new = np.ones(len(self), bool)
+        marks_by_post = map(marks_by_shard.__getitem__, shards.tolist())
+        for row, marks, source, position in zip(
+            count(), marks_by_post, self.source.tolist(), self.position.tolist()
+        ):
+            if position > marks.get(source, -1):
+                marks[source] = position
+            else:
+                is_new[row] = False
+        return is_new
 
     def __len__(self) -> int:
         return len(self.position)

@@ -16,7 +16,7 @@ from streams.worker.settings import Settings
 
 
 class Wakeup:
-    """Lets a request wait until something has been learned."""
+    """Lets tasks wait for a condition that another task makes true."""
 
     def __init__(self) -> None:
         self._changed = asyncio.Event()
@@ -25,7 +25,7 @@ class Wakeup:
         self._changed.set()
         self._changed.clear()
 
-    async def wait_for(self, condition: Callable[[], bool], seconds: float) -> bool:
+    async def wait_for(self, condition: Callable[[], bool], seconds: float | None = None) -> bool:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not condition():

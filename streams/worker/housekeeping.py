@@ -38,7 +38,7 @@ async def keep_house(
     while True:
         await asyncio.sleep(_PERIOD_SECONDS)
         await asyncio.to_thread(allocator.release_free_memory)
-        done = {shard.input: shard.committed.offset for shard in shards.values() if shard.committed}
+        done = {shard.input: shard.committed.offset for shard in shards.values()}
         # Checkpoints hold the offsets that count. These are for tools that show a group's lag.
         with suppress(CommitFailedError):
             await feed.commit(

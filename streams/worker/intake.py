@@ -1,8 +1,8 @@
-"""The first agent's work: from whatever producers sent to one batch of posts for each shard.
+"""The first agent's work: from whatever producers sent to posts, each passed on to its shard's owner.
 
 Intake keeps no state. After a failure it sends again from its last committed offsets, and shards
 drop what they have had. That is exact as long as nothing reorders a source, so each round is
-acknowledged before the next is sent.
+acknowledged, or learned here, before the next is passed on.
 """
 
 import asyncio
@@ -15,11 +15,13 @@ from aiokafka.errors import CommitFailedError
 from aiokafka.structs import OffsetAndMetadata
 
 from models.packing import pack
+from models.sharding import shards_of
 from streams.adapter.feed import Feed, Fetch
 from streams.adapter.writer import BATCH_BYTES, PATIENCE_SECONDS, Writer
-from streams.worker.batches import SourcedPosts, by_shard, positions, source_id
+from streams.worker.batches import SourcedPosts, positions, source_id
 from streams.worker.context import Context
-from streams.worker.merge import ROUND_POSTS, Merge
+from streams.worker.learner import Learner
+from streams.worker.merge import Merge
 from streams.worker.rejects import Rejects
 from streams.worker.sources import Start
 
@@ -29,14 +31,19 @@ _IDLE_SECONDS = 0.5
 
 class Intake:
     def __init__(
-        self, context: Context, feed: Feed, writer: Writer, starts: dict[TopicPartition, Start]
+        self,
+        context: Context,
+        feed: Feed,
+        writer: Writer,
+        learner: Learner,
+        starts: dict[TopicPartition, Start],
     ) -> None:
-        self._context, self._feed, self._writer = context, feed, writer
+        self._context, self._feed, self._writer, self._learner = context, feed, writer, learner
         self._rejects = Rejects(context)
         self._merge = Merge(feed)
         for partition, start in starts.items():
             self._merge.open(partition, *start)
-        self._acknowledged = {partition: start.offset for partition, start in starts.items()}
+        self._passed_on = {partition: start.offset for partition, start in starts.items()}
         self._committed: dict[TopicPartition, int] = {}
 
     def accept(self, fetch: Fetch) -> None:
@@ -56,15 +63,16 @@ class Intake:
 
     async def run(self) -> None:
         while True:
-            taken = self._merge.take()
+            batch = self._merge.take()
             reached = {partition: lane.resume_offset for partition, lane in self._merge.lanes.items()}
             async with asyncio.timeout(PATIENCE_SECONDS):
                 await self._rejects.send(self._writer)
-                if taken:
-                    await self._send(taken[0])
+                ours = batch and await self._send_to_others(batch)
                 await self._writer.flush()
-            self._acknowledged = reached
-            if not taken:
+            if ours:
+                await self._learner.learn(ours)
+            self._passed_on = reached
+            if not batch:
                 await self._merge.wait(_IDLE_SECONDS)
 
     async def keep_committing(self) -> None:
@@ -73,9 +81,10 @@ class Intake:
             await asyncio.sleep(_COMMIT_SECONDS)
 
     async def commit(self) -> None:
-        """Commit the offsets of which Kafka has everything that came."""
-        offsets, topic_ids = self._acknowledged, self._context.topic_ids
+        """Commit the offsets of which Kafka has everything that came: in the shards topic, or learned."""
+        offsets, topic_ids = self._passed_on, self._context.topic_ids
         if offsets != self._committed:
+            await self._learner.checkpoints.until_committed()
             # A rebalance is under way, and the partition's next reader will send a little again.
             with suppress(CommitFailedError):
                 await self._feed.commit(
@@ -84,19 +93,24 @@ class Intake:
                 self._committed = offsets
 
     def lag(self) -> int:
-        return sum(max(0, self._feed.end(partition) - done) for partition, done in self._acknowledged.items())
+        return sum(max(0, self._feed.end(partition) - done) for partition, done in self._passed_on.items())
 
-    async def _send(self, batch: SourcedPosts) -> None:
-        shards = by_shard(batch.posts.user, self._context.shard_count)
-        records = {shard: pack(batch.take(rows)) for shard, rows in shards}
-        if len(batch) > 1 and max(map(len, records.values())) > BATCH_BYTES:
-            for half in (slice(len(batch) // 2), slice(len(batch) // 2, None)):
-                await self._send(batch.take(half))
-                await self._writer.flush()
-            return
-        topic = self._context.topics.shards
-        for shard, record in records.items():
-            if len(batch) > ROUND_POSTS // 8:
-                # A large round may span days, so the learner should wait for all of its parts.
-                self._feed.expect(TopicPartition(topic, shard))
-            await self._writer.send(topic, shard, [(None, record)])
+    async def _send_to_others(self, batch: SourcedPosts) -> SourcedPosts | None:
+        """Returns the rest: the posts of this worker's own shards."""
+        count, owned = self._context.shard_count, self._learner.shards
+        if len(owned) == count:
+            return batch
+        shards = shards_of(batch.posts.user, count)
+        is_ours = np.isin(shards, list(owned))
+        for shard in np.unique(shards[~is_ours]).tolist():
+            await self._send(shard, batch.take(shards == shard))
+        return batch.take(is_ours)
+
+    async def _send(self, shard: int, batch: SourcedPosts) -> None:
+        record, half = pack(batch), len(batch) // 2
+        if len(record) <= BATCH_BYTES or not half:
+            await self._writer.send(self._context.topics.shards, shard, [(None, record)])
+        else:
+            await self._send(shard, batch.take(slice(half)))
+            await self._writer.flush()
+            await self._send(shard, batch.take(slice(half, None)))

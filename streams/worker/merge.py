@@ -76,8 +76,8 @@ class Merge:
         lane.fetched = fetched
         self._arrived.set()
 
-    def take(self) -> tuple[SourcedPosts, dict[TopicPartition, SourcedPosts]] | None:
-        """The next round of posts, merged and by partition; or None if it has yet to arrive."""
+    def take(self) -> SourcedPosts | None:
+        """The next round of posts, or None if it has yet to arrive."""
         self._arrived.clear()
         # Only here are more posts asked for, so a consumer that is held up stops the fetching.
         self._refill(self.lanes)
@@ -97,9 +97,7 @@ class Merge:
         self._refill(taken)
         parts, orders = zip(*taken.values(), strict=True)
         merged = SourcedPosts.concatenate(parts)
-        if len(parts) > 1:
-            merged = merged.take(np.concatenate(orders).argsort(kind="stable"))
-        return merged, dict(zip(taken, parts, strict=True))
+        return merged.take(np.concatenate(orders).argsort(kind="stable")) if len(parts) > 1 else merged
 
     async def wait(self, seconds: float) -> None:
         """Until something has arrived since the last `take`, at most."""

@@ -16,6 +16,7 @@ from streams.worker.status import Recall, Reject, State, WorkerStatus
 
 logger = logging.getLogger(__name__)
 
+_BACKLOG_POSTS = 20_000
 _RATE_SECONDS = 5
 _POSTS_PER_LATENCY_SAMPLE = 256
 
@@ -28,8 +29,7 @@ class Monitor:
         self.state: State = "starting"
         self.shards: list[int] = []
         self.themes: ThemesManifest | None = None
-        self.intake_lag: Callable[[], int] = lambda: 0
-        self.learner_lag: Callable[[], int] = lambda: 0
+        self._lag: Callable[[], int] = lambda: 0
         self._problems: dict[str, str] = {}
         self._rejects: deque[Reject] = deque(maxlen=20)
         self._recent_events: deque[tuple[float, int]] = deque()
@@ -51,17 +51,13 @@ class Monitor:
             metrics.rejected.labels(reason)
 
     def lag(self) -> int:
-        return self.intake_lag() + self.learner_lag()
+        return self._lag()
 
-    def serving(
-        self,
-        shards: list[int],
-        restore_seconds: float,
-        intake_lag: Callable[[], int],
-        learner_lag: Callable[[], int],
-    ) -> None:
-        self.state, self.shards = "serving", shards
-        self.intake_lag, self.learner_lag = intake_lag, learner_lag
+    def has_backlog(self) -> bool:
+        return self._lag() >= _BACKLOG_POSTS
+
+    def serving(self, shards: list[int], restore_seconds: float, lag: Callable[[], int]) -> None:
+        self.state, self.shards, self._lag = "serving", shards, lag
         self.metrics.restore_duration.observe(restore_seconds)
         self.solved("restart")
         self.solved("kafka")
@@ -70,7 +66,7 @@ class Monitor:
         self.state, self.shards = "rebalancing", []
         # The lag that was last known: a worker that cannot work has not caught up by that.
         lag = self.lag()
-        self.intake_lag, self.learner_lag = (lambda: lag), (lambda: 0)
+        self._lag = lambda: lag
 
     def restarting(self, sentence: str) -> None:
         self.state = "waiting-for-kafka"
@@ -99,9 +95,11 @@ class Monitor:
         for reject in rejects:
             self.metrics.rejected.labels(reject.reason).inc()
 
-    def published(self, lists: int, produced: list[np.ndarray]) -> None:
-        """`produced` are the Kafka timestamps of the posts that led to them."""
+    def published(self, lists: int) -> None:
         self.metrics.recommendations.inc(lists)
+
+    def answered(self, produced: list[np.ndarray]) -> None:
+        """The lists are out for the posts with these Kafka timestamps."""
         now = time.time()
         for timestamps in produced:
             for milliseconds in timestamps[::_POSTS_PER_LATENCY_SAMPLE].tolist():

@@ -82,7 +82,7 @@ class Replica:
         """In a backlog, a faster worker's updates come from our future, and would make our posts look old."""
 
         def is_reached() -> bool:
-            return time <= self.engine.time or not self._context.monitor.learner_lag()
+            return time <= self.engine.time or not self._context.monitor.lag()
 
         while not is_reached():
             await self._context.learned.wait_for(is_reached, seconds=0.1)

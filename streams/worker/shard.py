@@ -1,6 +1,10 @@
-"""A shard that this worker owns: its place in the input, its transaction and its rows."""
+"""A shard that this worker owns: its place in the input, and the transaction that holds all it sends."""
 
-from collections.abc import Sequence
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -9,92 +13,148 @@ from aiokafka import TopicPartition
 from models.engine import Changes
 from models.packing import pack, unpack
 from streams.adapter.feed import Fetch
-from streams.adapter.writer import Writer
-from streams.state.format import CHECKPOINT_KEY, VERSIONS_PER_TRANSACTION, Checkpoint, Cursor, NumberedUpdate
+from streams.adapter.writer import PATIENCE_SECONDS, Outgoing, Writer
+from streams.state.format import (
+    CHECKPOINT_KEY,
+    VERSIONS_PER_TRANSACTION,
+    Checkpoint,
+    Cursor,
+    Marks,
+    NumberedUpdate,
+)
 from streams.state.layout import lost_state
-from streams.state.rows import Progress
+from streams.state.rows import Progress, Row
 from streams.worker.batches import SourcedPosts
 from streams.worker.context import Context
 from streams.worker.lists import UserList
 
 _encode = msgspec.json.Encoder().encode
 
+ListsByTopic = defaultdict[str, list[Outgoing]]
+
+
+class Cut(NamedTuple):
+    """All that a shard has done up to one moment, and has yet to send."""
+
+    state: Checkpoint
+    lists: ListsByTopic
+    updates: list[NumberedUpdate]
+    rows: list[Row]
+    events: int
+
 
 class Shard:
     def __init__(self, context: Context, number: int, writer: Writer, checkpoint: Checkpoint | None) -> None:
         self.number = number
         self.input = TopicPartition(context.topics.shards, number)
-        self.state = checkpoint or Checkpoint()
+        self.committed = checkpoint or Checkpoint()
+        self.state = _copy(self.committed)
         """Runs ahead of `committed`, and becomes it at each checkpoint."""
-        self.committed = _copy(self.state) if checkpoint else None
         if checkpoint:
             self.state.version += VERSIONS_PER_TRANSACTION
+        self.uncommitted_events = 0
+        self.cut_at = 0.0
         self._context, self._writer = context, writer
-        self._received = dict(self.state.marks)
         self._next_record = self.state.offset
+        self._lists: ListsByTopic = defaultdict(list)
+        self._cut: Cut | None = None
+        self._has_work = asyncio.Event()
+        self._has_listed = False
+
+    @property
+    def is_committing(self) -> bool:
+        return self._cut is not None
+
+    @property
+    def is_committed(self) -> bool:
+        return not (self._has_listed or self.is_committing) and self.state == self.committed
+
+    def has_committed(self, marks: Marks) -> bool:
+        return all(self.committed.marks.get(source, -1) >= mark for source, mark in marks.items())
 
     def receive(self, fetch: Fetch) -> tuple[SourcedPosts | None, np.ndarray]:
-        """The fetch's posts that have not come before, and the offset of each one's record."""
-        batches = []
+        """The posts of a fetch from the shards topic, and the offset of each one's record."""
+        batches, first = [], self._next_record
         for record in fetch.records:
             if record.offset != self._next_record or record.value is None:
                 raise lost_state(
                     f"{self.input.topic} partition {self.number} lacks offset {self._next_record}"
                 )
             self._next_record += 1
-            batches.append(unpack(record.value, SourcedPosts).after(self._received))
-            self._received.update(batches[-1].marks())
-        offsets = np.arange(self._next_record - len(batches), self._next_record).repeat(
-            list(map(len, batches))
-        )
+            batches.append(unpack(record.value, SourcedPosts))
+        offsets = np.arange(first, self._next_record).repeat(list(map(len, batches)))
         return SourcedPosts.concatenate(batches) if batches else None, offsets
 
-    async def publish(self, lists: Sequence[UserList]) -> None:
+    def publish(self, lists: Sequence[UserList]) -> None:
         records = [(str(made.user).encode(), self._versioned(made)) for made in lists]
-        await self._writer.send(self._context.topics.recommendations, self.number, records)
+        self._queue(self._context.topics.recommendations, records)
 
-    async def withdraw(self, users: Sequence[str]) -> None:
-        tombstones = [(user.encode(), None) for user in users]
-        await self._writer.send(self._context.topics.recommendations, self.number, tombstones)
+    def withdraw(self, users: Sequence[str]) -> None:
+        self._queue(self._context.topics.recommendations, [(user.encode(), None) for user in users])
 
-    async def publish_trending(self, trending: UserList) -> None:
-        await self._writer.send(self._context.topics.trending, 0, [(b"trending", self._versioned(trending))])
+    def publish_trending(self, trending: UserList) -> None:
+        self._queue(self._context.topics.trending, [(b"trending", self._versioned(trending))])
 
-    async def checkpoint(self, changes: Changes, time: int) -> Cursor | None:
-        """Make all that the shard has learned and published durable, or none of it.
-
-        Returns how far the shard's item updates now reach, if there were any.
-        """
-        topics, state, writer = self._context.topics, self.state, self._writer
-        if not (changes.rows or changes.item_updates or writer.in_transaction) and state == self.committed:
-            return None
-
-        # 1. The lists are already in the transaction. Add what other workers need, the rows, and our place.
-        updates = self._numbered(changes.item_updates, time)
+    def cut(self, changes: Changes, stream_time: int) -> None:
+        """Begin a checkpoint of all that has been learned and published. The one before must have ended."""
+        state, updates = self.state, self._numbered(changes.item_updates, stream_time)
         state.updates += len(updates)
         state.deletions += sum(value is None for _, value in changes.rows)
         rows = [*changes.rows, (CHECKPOINT_KEY, pack(state))]
-        updates_sent = await writer.send(
-            topics.item_updates, self.number, [(None, pack(it)) for it in updates]
+        self._cut = Cut(_copy(state), self._take_lists(), updates, rows, self.uncommitted_events)
+        self.cut_at, self.uncommitted_events, self._has_listed = time.monotonic(), 0, False
+        self._has_work.set()
+
+    async def keep_sending(self, note_commit: Callable[["Shard", Cut, Cursor | None], None]) -> None:
+        """Lists go out at once, except those made after a cut, which belong to the next transaction."""
+        while await self._has_work.wait():
+            self._has_work.clear()
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                if cut := self._cut:
+                    cursor = await self._commit(cut)
+                    self.committed, self._cut = cut.state, None
+                    note_commit(self, cut, cursor)
+                await self._send_lists(self._take_lists())
+
+    async def _commit(self, cut: Cut) -> Cursor | None:
+        """Make all of it durable, or none. Returns how far the item updates now reach, if there were any."""
+        topics, state, writer = self._context.topics, cut.state, self._writer
+
+        # 1. Most lists are already in the transaction. Add what other workers need, the rows, and our place.
+        await self._send_lists(cut.lists)
+        updates = await writer.send(
+            topics.item_updates, self.number, [(None, pack(it)) for it in cut.updates]
         )
-        rows_sent = await writer.send(topics.changelog, self.number, rows)
+        rows = await writer.send(topics.changelog, self.number, cut.rows)
 
         # 2. Commit. If another worker has taken the shard, the broker refuses, and none of this happened.
         await writer.commit()
-        self.committed = _copy(state)
 
         # 3. Only now write RocksDB, so that it never holds what Kafka does not. A crash here is caught up.
-        progress = Progress(self._context.topic_ids[topics.changelog], await rows_sent.end(), state.deletions)
-        self._context.rows.write(self.number, rows, progress)
-        return Cursor(state.updates, await updates_sent.end(), self.committed.marks) if updates else None
+        progress = Progress(self._context.topic_ids[topics.changelog], await rows.end(), state.deletions)
+        self._context.rows.write(self.number, cut.rows, progress)
+        return Cursor(state.updates, await updates.end(), state.marks) if cut.updates else None
 
-    def _numbered(self, contents: list[bytes], time: int) -> list[NumberedUpdate]:
+    async def _send_lists(self, lists: ListsByTopic) -> None:
+        for topic, records in lists.items():
+            await self._writer.send(topic, self.number, records)
+
+    def _queue(self, topic: str, records: Sequence[Outgoing]) -> None:
+        self._lists[topic] += records
+        self._has_listed = True
+        self._has_work.set()
+
+    def _take_lists(self) -> ListsByTopic:
+        lists, self._lists = self._lists, defaultdict(list)
+        return lists
+
+    def _numbered(self, contents: list[bytes], stream_time: int) -> list[NumberedUpdate]:
         """Requests on other workers wait for the marks, so those go out even with nothing else."""
-        marks, known = self.state.marks, self.committed.marks if self.committed else {}
+        marks, known = dict(self.state.marks), self.committed.marks
         contents = contents or [b""] * (marks != known)
         last = self.state.updates + len(contents)
         return [
-            NumberedUpdate(number, marks if number == last else known, time, content)
+            NumberedUpdate(number, marks if number == last else known, stream_time, content)
             for number, content in enumerate(contents, self.state.updates + 1)
         ]
 

@@ -38,25 +38,23 @@ class Snapshotter:
             TopicPartition(self._context.topics.item_updates, n): it.offset for n, it in enumerate(cursors)
         }
 
-    def take_if_due(self) -> None:
+    def is_due(self) -> bool:
         """Due when the updates since the last one outweigh it, so that either takes as long to restore."""
         waited = time.monotonic() - self._saved_at
         weight = self._items.added_bytes - self._saved_bytes + waited * _QUIET_BYTES_PER_SECOND
-        if waited >= _LEAST_SECONDS and weight >= (self._saved.blob.size if self._saved else 0):
-            self._take()
+        is_worth_it = waited >= _LEAST_SECONDS and weight >= (self._saved.blob.size if self._saved else 0)
+        return is_worth_it and self._has_news()
 
     async def save_now(self) -> None:
         await self._taken.join()
-        self._take()
+        self.take()
         await self._taken.join()
 
-    def _take(self) -> None:
+    def take(self) -> None:
         """Only while the engine holds nothing uncommitted."""
-        cursors = list(self._items.cursors)
-        saved = [cursor.number for cursor in self._saved.cursors] if self._saved else [0] * len(cursors)
-        if not self._saving and [cursor.number for cursor in cursors] != saved:
+        if self._has_news():
             self._saving, self._saved_bytes = True, self._items.added_bytes
-            self._taken.put_nowait((self._items.engine.snapshot(), cursors))
+            self._taken.put_nowait((self._items.engine.snapshot(), list(self._items.cursors)))
 
     async def run(self) -> None:
         while True:
@@ -73,6 +71,10 @@ class Snapshotter:
             await write_manifest(self._writer, topic, THEMES_KEY, manifest)
             await self._writer.commit()
         return manifest
+
+    def _has_news(self) -> bool:
+        saved = sum(cursor.number for cursor in self._saved.cursors) if self._saved else 0
+        return not self._saving and sum(cursor.number for cursor in self._items.cursors) > saved
 
     async def _save_items(self, snapshot: ItemSnapshot, cursors: list[Cursor]) -> None:
         topics = self._context.topics

@@ -78,17 +78,18 @@ class Tenure:
                     tasks.create_task(self._restore_shard(number, shard_writer))
             items = self.items = self.items or await Replica.load(context, log, manifests)
             await items.catch_up(log, manifests, self.shards.values())
-            ends = await self._shard_ends(log)
+            # In this order: all input before the starts is then learned, or lies before the ends.
             starts = await find_starts(context, self.feed, log, self._sources, manifests)
+            ends = await self._shard_ends(log)
 
         self.uncommitted = True
         for number in self._owned:
             items.engine.open_shard(number)
-        self.intake = Intake(context, self.feed, writer, starts)
         self.learner = Learner(context, self.feed, items, self.shards, ends)
+        self.intake = Intake(context, self.feed, writer, self.learner, starts)
         if snapshots_writer is not None:
             self._snapshotter = Snapshotter(context, snapshots_writer, items, manifests.items)
-            self.learner.when_committed = self._snapshotter.take_if_due
+            self.learner.checkpoints.snapshotter = self._snapshotter
         return manifests, items
 
     async def _prove_membership(self) -> None:
@@ -130,7 +131,7 @@ class Tenure:
 
     def _announce(self, seconds: float) -> None:
         monitor = self._context.monitor
-        monitor.serving(self._owned, seconds, self.intake.lag, self.learner.lag)
+        monitor.serving(self._owned, seconds, lambda: self.intake.lag() + self.learner.lag())
         self.serving = True
         if self._owned:
             shards = ", ".join(map(str, self._owned))
@@ -143,6 +144,7 @@ class Tenure:
     async def _serve(self, manifests: Manifests, items: Replica, refit_process: RefitProcess) -> None:
         context, snapshotter = self._context, self._snapshotter
         jobs = [
+            *self.learner.checkpoints.senders(),
             self.intake.run(),
             self.intake.keep_committing(),
             items.follow(manifests, self._owned),

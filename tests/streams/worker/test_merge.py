@@ -44,8 +44,11 @@ def test_a_round_is_bounded_makes_progress_and_leaves_nothing_earlier(lanes, rep
 
 def test_posts_that_are_sent_again_are_dropped_even_from_the_middle_of_a_record():
     whole = batch(7, [3, 5, 5, 5, 9])
-    marks = whole.take(slice(3)).marks()
-    assert whole.after(marks).position.tolist() == whole.position[3:].tolist()
-    assert len(batch(8, [3, 5]).after(marks)) == 2
-    assert has_reached(marks, 7, 5)
-    assert not has_reached(marks, 7, 6)
+    marks = {0: {}, 1: {}}
+    assert whole.take(slice(3)).raise_marks(marks, np.zeros(3, int)).all()
+    assert has_reached(marks[0], 7, 5)
+    assert not has_reached(marks[0], 7, 6)
+    assert whole.raise_marks(marks, np.zeros(5, int)).tolist() == [False, False, False, True, True]
+    assert batch(8, [3, 5]).raise_marks(marks, np.zeros(2, int)).all()
+    twice = SourcedPosts.concatenate([whole, whole])
+    assert twice.raise_marks(marks, np.ones(10, int)).tolist() == [True] * 5 + [False] * 5

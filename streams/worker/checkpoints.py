@@ -1,0 +1,110 @@
+"""When each shard is checkpointed. They take turns, and learning goes on while Kafka commits."""
+
+import time
+from collections.abc import Coroutine, Iterable
+
+from streams.state.format import Cursor
+from streams.worker.context import Context, Wakeup
+from streams.worker.publisher import Publisher
+from streams.worker.replica import Replica
+from streams.worker.shard import Cut, Shard
+from streams.worker.snapshotter import Snapshotter
+
+# With more shards than this, several share a turn.
+_TURNS = 8
+_BACKLOG_SECONDS = 1.0
+# Nothing more is learned while a commit has taken this long, so a slow broker costs no memory.
+_OVERDUE_SECONDS = 1.0
+_SHORTEST_WAIT_SECONDS, _IDLE_SECONDS = 0.005, 0.5
+
+
+class Checkpoints:
+    def __init__(
+        self, context: Context, items: Replica, shards: dict[int, Shard], publisher: Publisher
+    ) -> None:
+        self._context, self._items, self._engine, self._publisher = context, items, items.engine, publisher
+        self._shards = list(shards.values())
+        self._committed = Wakeup()
+        self._last_turn = self._last_chores = 0.0
+        self.snapshotter: Snapshotter | None = None
+
+    def senders(self) -> list[Coroutine[None, None, None]]:
+        """To be run for as long as the learner runs."""
+        return [shard.keep_sending(self._note_commit) for shard in self._shards]
+
+    async def step(self) -> None:
+        """Start whatever is due, and wait if Kafka has fallen behind."""
+        now = time.monotonic()
+        if now >= self._last_chores + self._period():
+            await self._do_chores()
+        if now >= self._next_turn() or self._engine.crowded:
+            self._last_turn = now
+            self._cut(self._waiting()[: -(-len(self._shards) // _TURNS)])
+        if self._is_held_up():
+            await self._committed.wait_for(lambda: not self._is_held_up())
+
+    def seconds_until_due(self) -> float:
+        if all(shard.is_committed for shard in self._shards):
+            return _IDLE_SECONDS
+        return min(max(self._next_turn() - time.monotonic(), _SHORTEST_WAIT_SECONDS), self._period())
+
+    async def commit_versions(self) -> None:
+        for shard in self._shards:
+            shard.cut(self._engine.take_changes(shard.number), self._engine.time)
+        await self._until_quiet()
+
+    async def commit_all(self) -> None:
+        """Afterwards, and until more is learned, the engine holds nothing uncommitted."""
+        await self._until_quiet()
+        self._cut(self._waiting())
+        await self._until_quiet()
+
+    async def until_committed(self) -> None:
+        """Wait for all that has been learned so far."""
+        learned = [(shard, dict(shard.state.marks)) for shard in self._shards]
+        await self._committed.wait_for(lambda: all(shard.has_committed(marks) for shard, marks in learned))
+
+    async def _do_chores(self) -> None:
+        self._last_chores = time.monotonic()
+        self._context.rows.raise_failure()
+        self._publisher.follow_trends()
+        if self.snapshotter is not None and self.snapshotter.is_due():
+            await self.commit_all()
+            self.snapshotter.take()
+        if all(shard.is_committed for shard in self._shards):
+            self._context.monitor.checkpointed(0, 0, self._engine)
+
+    def _cut(self, shards: Iterable[Shard]) -> None:
+        for shard in shards:
+            self._context.rows.raise_failure()
+            self._publisher.publish_shard(shard.number)
+            shard.cut(self._engine.take_changes(shard.number), self._engine.time)
+
+    def _note_commit(self, shard: Shard, cut: Cut, cursor: Cursor | None) -> None:
+        self._engine.evict(shard.number)
+        if cursor:
+            self._items.advance(shard.number, cursor, sum(len(update.content) for update in cut.updates))
+        self._context.monitor.checkpointed(cut.events, time.monotonic() - shard.cut_at, self._engine)
+        self._committed.announce()
+
+    def _period(self) -> float:
+        period = self._context.settings.worker.checkpoint_every
+        return max(period, _BACKLOG_SECONDS) if self._context.monitor.has_backlog() else period
+
+    def _waiting(self) -> list[Shard]:
+        """Those that have something to commit and are free to, in the order of their turns."""
+        waiting = (shard for shard in self._shards if not (shard.is_committed or shard.is_committing))
+        return sorted(waiting, key=lambda shard: shard.cut_at)
+
+    def _next_turn(self) -> float:
+        period, turns = self._period(), min(len(self._shards), _TURNS)
+        for shard in self._waiting():
+            return max(shard.cut_at + period, self._last_turn + period / turns)
+        return float("inf")
+
+    def _is_held_up(self) -> bool:
+        started = [shard.cut_at for shard in self._shards if shard.is_committing]
+        return bool(started) and (time.monotonic() - min(started) > _OVERDUE_SECONDS or self._engine.crowded)
+
+    async def _until_quiet(self) -> None:
+        await self._committed.wait_for(lambda: not any(shard.is_committing for shard in self._shards))
