@@ -17,6 +17,7 @@ from streams.worker.status import Recall, Reject, State, WorkerStatus
 logger = logging.getLogger(__name__)
 
 _BACKLOG_POSTS = 20_000
+RECENT_REJECTS = 20
 _RATE_SECONDS = 5
 _POSTS_PER_LATENCY_SAMPLE = 256
 
@@ -31,7 +32,7 @@ class Monitor:
         self.themes: ThemesManifest | None = None
         self._lag: Callable[[], int] = lambda: 0
         self._problems: dict[str, str] = {}
-        self._rejects: deque[Reject] = deque(maxlen=20)
+        self._rejects: deque[Reject] = deque(maxlen=RECENT_REJECTS)
         self._recent_events: deque[tuple[float, int]] = deque()
         self._counted_recall: dict[str, tuple[int, int]] = {}
         self._last_checkpoint: float | None = None
@@ -90,10 +91,10 @@ class Monitor:
     def skipped(self, count: int) -> None:
         self.metrics.skipped.inc(count)
 
-    def rejected(self, rejects: list[Reject]) -> None:
-        self._rejects.extendleft(rejects)
-        for reject in rejects:
-            self.metrics.rejected.labels(reject.reason).inc()
+    def rejected(self, by_reason: dict[str, int], latest: list[Reject]) -> None:
+        self._rejects.extendleft(latest)
+        for reason, count in by_reason.items():
+            self.metrics.rejected.labels(reason).inc(count)
 
     def published(self, lists: int) -> None:
         self.metrics.recommendations.inc(lists)

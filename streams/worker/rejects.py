@@ -1,18 +1,21 @@
 """Records that cannot be used: each is copied to the rejected topic, with the reason."""
 
 import time
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+from itertools import chain, starmap
+from operator import attrgetter
 
 from streams.adapter.consumer import Record
 from streams.adapter.feed import Fetch
-from streams.adapter.writer import Headers, Writer
+from streams.adapter.writer import Headers, Outgoing, Writer
 from streams.cluster.layout import REJECTED_BYTES
 from streams.reading.records import Reading
 from streams.reading.rejections import Rejection
 from streams.worker.context import Context
+from streams.worker.monitor import RECENT_REJECTS
 from streams.worker.status import Reject
 
-_HEADER_PREFIX = "terec-"
 _ROOM_FOR_OUR_HEADERS = 16_000
 # So many in a row, with nothing usable between them, are taken for a wrong format or setting.
 _UNUSABLE_RUN = 3
@@ -21,23 +24,26 @@ _UNUSABLE_RUN = 3
 class Rejects:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._unsent: list[tuple[Record, Reject]] = []
+        self._unsent: list[tuple[Fetch, list[Rejection]]] = []
         self._runs: dict[str, deque[Rejection]] = defaultdict(lambda: deque(maxlen=100))
 
     def add(self, fetch: Fetch, reading: Reading) -> None:
-        topic, partition = fetch.partition
         self._context.monitor.skipped(reading.skipped)
-        for rejection in reading.rejected:
-            record = fetch.records[rejection.index]
-            reject = Reject(time.time(), rejection.reason, rejection.detail, topic, partition, record.offset)
-            self._unsent.append((record, reject))
-        self._diagnose(topic, reading)
+        if reading.rejected:
+            self._unsent.append((fetch, reading.rejected))
+        self._diagnose(fetch.partition.topic, reading)
         self._diagnose_where()
 
     async def send(self, writer: Writer) -> None:
         unsent, self._unsent = self._unsent, []
-        await writer.send(self._context.topics.rejected, 0, [_copy(*pair) for pair in unsent])
-        self._context.monitor.rejected([reject for _, reject in unsent])
+        await writer.send(self._context.topics.rejected, 0, chain.from_iterable(starmap(_copies, unsent)))
+        for fetch, rejections in unsent:
+            topic, partition = fetch.partition
+            latest = [
+                Reject(time.time(), reason, detail, topic, partition, fetch.records[index].offset)
+                for index, reason, detail, _ in rejections[-RECENT_REJECTS:]
+            ]
+            self._context.monitor.rejected(Counter(map(attrgetter("reason"), rejections)), latest)
 
     def _diagnose(self, topic: str, reading: Reading) -> None:
         run, monitor = self._runs[topic], self._context.monitor
@@ -57,22 +63,29 @@ class Rejects:
             self._context.monitor.solved("where")
 
 
-def _copy(record: Record, reject: Reject) -> tuple[bytes | None, bytes | None, Headers]:
-    ours = {
-        "reason": reject.reason,
-        "detail": reject.detail,
-        "source-topic": reject.topic,
-        "source-partition": reject.partition,
-        "source-offset": reject.offset,
-    }
-    key, value = record.key, record.value
-    # A record that is sent again and refused again gets only its latest reason.
-    theirs = [header for header in record.headers if not header[0].startswith(_HEADER_PREFIX)]
-    size = (
-        len(key or b"") + len(value or b"") + sum(len(name) + len(text or b"") + 8 for name, text in theirs)
-    )
+def _copies(fetch: Fetch, rejections: list[Rejection]) -> Iterator[Outgoing]:
+    topic, partition = fetch.partition
+    source: Headers = [("terec-source-topic", topic.encode()), ("terec-source-partition", b"%d" % partition)]
+    for index, reason, detail, _ in rejections:
+        record = fetch.records[index]
+        ours: Headers = [
+            ("terec-reason", reason.encode()),
+            ("terec-detail", detail.encode(errors="replace")),
+            *source,
+            ("terec-source-offset", b"%d" % record.offset),
+        ]
+        yield _copy(record, ours)
+
+
+def _copy(record: Record, ours: Headers) -> Outgoing:
+    size = len(record.key or b"") + len(record.value or b"")
+    theirs: Headers = []
+    for name, text in record.headers:
+        # A record that is sent again and refused again gets only its latest reason.
+        if not name.startswith("terec-"):
+            theirs.append((name, text))
+            size += len(name) + len(text or b"") + 8
     if size > REJECTED_BYTES - _ROOM_FOR_OUR_HEADERS:
         # A copy that the broker refused would stop the stream. The headers still say where the original is.
-        key, value, theirs, ours["omitted-bytes"] = None, b"", [], size
-    added = [(_HEADER_PREFIX + name, str(text).encode(errors="replace")) for name, text in ours.items()]
-    return key, value, theirs + added
+        return None, b"", [*ours, ("terec-omitted-bytes", b"%d" % size)]
+    return record.key, record.value, theirs + ours
