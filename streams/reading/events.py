@@ -48,7 +48,16 @@ def post_of(
         return None
     time = _time(event.time, arrival, settings)
     weight = 1.0 if event.weight is None else _weight(event.weight)
-    return Post(user, time, list(items), list(items.values()), shown, text, _id(event), weight)
+    id_ = hash_of_id(event.id, event.id_hash)
+    return Post(user, time, list(items), list(items.values()), shown, text, id_, weight)
+
+
+def hash_of_id(id_: object, id_hash: object) -> int:
+    if type(id_hash) is int and 0 <= id_hash < 2**64:
+        return id_hash
+    if id_ is None or id_ == "":
+        return 0
+    return int.from_bytes(blake2b(str(id_).encode(), digest_size=8).digest()) or 1
 
 
 def _action_post(event: Event, arrival: int | None, spellings: Spellings, settings: ReadingSettings) -> Post:
@@ -80,14 +89,6 @@ def _time(written: object, arrival: int | None, settings: ReadingSettings) -> in
         detail = "The event has no time; add one, or say where it is with --time-field."
         raise UnusableError(Reason.MISSING_FIELD, detail, "time")
     return arrival
-
-
-def _id(event: Event) -> int:
-    if type(event.id_hash) is int and 0 <= event.id_hash < 2**64:
-        return event.id_hash
-    if event.id is None or event.id == "":
-        return 0
-    return int.from_bytes(blake2b(str(event.id).encode(), digest_size=8).digest()) or 1
 
 
 def _weight(written: Any) -> float:

@@ -81,15 +81,22 @@ def conditions(settings: ReadingSettings) -> dict[str, set[str]]:
 
 
 def missing(role: str, field: str | None, names: Iterable[str]) -> UnusableError:
+    shortened = tuple([name[:200] for name in islice(names, 20)])
+    return UnusableError(Reason.MISSING_FIELD, _lack(role, field, shortened), field or role)
+
+
+@lru_cache(maxsize=256)  # A wrong option makes every record lack the same.
+def _lack(role: str, field: str | None, names: tuple[str, ...]) -> str:
     lack = f"There is no {quoted(field)}" if field else f"No {role} is found"
     options = "--item-field or --text-field" if role == "item" and not field else f"--{role}-field"
     option = "--where" if role == "where" else options
-    detail = f"{lack} among the fields {quoted(list(names))}; name the right one with {option}."
-    return UnusableError(Reason.MISSING_FIELD, detail, field or role)
+    return f"{lack} among the fields {quoted(list(names))}; name the right one with {option}."
 
 
 def paths_of(record: dict[str, Any]) -> list[str]:
     """The record's fields, and those one level down."""
+    if dict not in map(type, record.values()):
+        return list(islice(record, 20))
     paths = (
         f"{name[:60]}.{inner}" if inner else name
         for name, value in record.items()

@@ -7,7 +7,7 @@ from streams.reading.settings import ReadingSettings
 
 _LARGEST_EXACT_FLOAT = 10**15
 _REMEMBERED_SPELLINGS = 100_000
-_SURELY_FEW_ENOUGH = limits.ITEM_BYTES_PER_POST // limits.ID_BYTES
+SURELY_FEW_ENOUGH = limits.ITEM_BYTES_PER_POST // limits.ID_BYTES
 
 
 class Spellings(dict[str | int, str]):
@@ -39,7 +39,7 @@ class Spellings(dict[str | int, str]):
                 items.setdefault(*self._item_and_label(one, field))
             if len(items) > limits.ITEMS_PER_POST:
                 break
-        if len(items) > _SURELY_FEW_ENOUGH:
+        if len(items) > SURELY_FEW_ENOUGH:
             _refuse_too_many(items, field)
         return items
 

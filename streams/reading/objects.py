@@ -21,10 +21,12 @@ def event_of(
     record: dict[str, Any], chosen: dict[str, str], *, actions: bool, only_known_actions: bool
 ) -> Event | None:
     """None if the record says that it is not public."""
-    if is_private(record) or any(is_private(follow(record, path)) for path in _enclosing(chosen)):
+    if is_private(record) or (chosen and any(is_private(follow(record, at)) for at in _enclosing(chosen))):
         return None
     names = beside_chosen(usual_fields_of(record), chosen) if chosen else usual_fields_of(record)
-    values = {role: record[name] for role, name in names.items()} | _chosen_values(record, chosen)
+    values = {role: record[name] for role, name in names.items()}
+    if chosen:
+        values |= _chosen_values(record, chosen)
     action = _action(values.get("action"), allowed=actions, only_known=only_known_actions)
     _require_user_and_item(values, record, action)
     get = values.get

@@ -15,6 +15,6 @@ MARKS = {"visibility": _NOT_PUBLIC, "protected": _YES, "private": _YES}
 
 def is_private(record: Any) -> bool:
     names = usual_fields_of(record) if type(record) is dict else {}
-    return any(
+    return not names.keys().isdisjoint(MARKS) and any(
         bare(as_written(record[names[role]])) in values for role, values in MARKS.items() if role in names
     )

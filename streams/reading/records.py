@@ -7,14 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from models.posts import Post, Posts
-from streams.reading import decoding, fields, limits
+from streams.reading import compact_dates, decoding, fields, limits
 from streams.reading.events import Event, post_of
+from streams.reading.lanes.lane import Values
+from streams.reading.lanes.plain import PlainLane
+from streams.reading.lanes.posts import PostLane
 from streams.reading.names import Spellings
-from streams.reading.plain import PlainReader
 from streams.reading.rejections import Reason, Rejection, UnusableError, diagnosis, rejection_of
 from streams.reading.settings import ReadingSettings
 from streams.reading.shapes import Shapes
 from streams.reading.where import Where
+
+_Part = tuple[Posts, np.ndarray]
+"""Posts, and the index of the record of each."""
 
 
 class Reading(NamedTuple):
@@ -43,53 +48,55 @@ class RecordReader:
         self._has_options = settings != self._own_settings
         self._options_for_all = options_for_all
         self._spellings = Spellings(settings)
-        self._plain = PlainReader(self._spellings, settings, require_time=require_time)
+        self._lanes = [
+            lane(self._spellings, settings, require_time=require_time) for lane in (PlainLane, PostLane)
+        ]
         self.where = Where(settings)
         self._shapes = {actions: Shapes(settings, self.where, actions=actions) for actions in (False, True)}
         self._own_shapes = Shapes(self._own_settings, Where(self._own_settings), actions=True)
 
-    def read(self, values: Sequence[bytes | None], timestamps_ms: Sequence[int], *, actions: bool) -> Reading:
+    def read(self, values: Values, timestamps_ms: Sequence[int], *, actions: bool) -> Reading:
         """Never raises. `actions` says that these records are addressed to terec, not merely overheard."""
         self._spellings.trim()
-        if not values or (self._has_options and (self._options_for_all or not actions)):
-            return self._read_each(range(len(values)), values, timestamps_ms, actions)
-        plain, plain_origin = self._plain.read(values, timestamps_ms)
-        if len(plain) == len(values):
-            return Reading(plain, plain_origin, [], 0)
-        others = np.delete(np.arange(len(values)), plain_origin).tolist()
-        rest = self._read_each(others, values, timestamps_ms, actions)
-        if not len(plain):
-            return rest
-        origin = np.concatenate([plain_origin, rest.origin])
-        order = origin.argsort(kind="stable")
-        return rest._replace(posts=Posts.concatenate([plain, rest.posts]).take(order), origin=origin[order])
+        count = len(values)
+        parts: list[_Part] = []
+        left = np.arange(len(values))
+        options_apply = self._has_options and (self._options_for_all or not actions)
+        for lane in () if options_apply else self._lanes:
+            if len(values) and lane.suits(values):
+                taken = lane.read(values, timestamps_ms)
+                parts.append((taken.posts, left[taken.origin]))
+                rest, left = taken.left.tolist(), left[taken.left]
+                values, timestamps_ms = [values[at] for at in rest], [timestamps_ms[at] for at in rest]
+        rejected: list[Rejection] = []
+        if len(values) or not parts:
+            part, rejected = self._read_each(left.tolist(), values, timestamps_ms, actions)
+            parts.append(part)
+        posts, origin = _in_order(parts)
+        return Reading(posts, origin, rejected, count - len(rejected) - _distinct_among(origin))
 
     def _read_each(
-        self,
-        indexes: Sequence[int],
-        values: Sequence[bytes | None],
-        timestamps_ms: Sequence[int],
-        actions: bool,
-    ) -> Reading:
+        self, indexes: list[int], values: Values, timestamps_ms: Sequence[int], actions: bool
+    ) -> tuple[_Part, list[Rejection]]:
+        """The general reader. `indexes` are the places of these records in their batch."""
         # Two passes, each of which stays in the processor's caches, are a fifth faster than one.
         stated, rejected = [], []
-        for index in indexes:
+        for index, value, timestamp in zip(indexes, values, timestamps_ms, strict=True):
             try:
-                stated.append((index, *self._events(values[index], actions)))
+                stated.append((index, timestamp // 1000, *self._events(value, actions)))
             except Exception as error:
                 rejected.append(rejection_of(error, index))
         posts: list[Post] = []
         origin: list[int] = []
-        for index, events, settings in stated:
+        for index, arrival, events, settings in stated:
             try:
-                found = self._posts(events, timestamps_ms[index] // 1000, settings)
+                found = self._posts(events, arrival, settings)
             except Exception as error:
                 rejected.append(rejection_of(error, index))
             else:
                 posts += found
                 origin += [index] * len(found)
-        skipped = len(indexes) - len(rejected) - len(set(origin))
-        return Reading(Posts.of(posts), np.array(origin, np.int64), sorted(rejected), skipped)
+        return (Posts.of(posts), np.array(origin, np.int64)), sorted(rejected)
 
     def _events(self, value: bytes | None, actions: bool) -> tuple[list[Event], ReadingSettings]:
         """What a record states, and the settings that apply to it."""
@@ -110,11 +117,27 @@ class RecordReader:
         return posts
 
 
+def _in_order(parts: list[_Part]) -> _Part:
+    if len(parts) == 1:
+        return parts[0]
+    posts, origins = zip(*parts, strict=True)
+    origin = np.concatenate(origins)
+    order = origin.argsort(kind="stable")
+    return Posts.concatenate(posts).take(order), origin[order]
+
+
+def _distinct_among(ascending: np.ndarray) -> int:
+    return len(ascending) - int(np.count_nonzero(ascending[1:] == ascending[:-1]))
+
+
 def _is_own(value: bytes) -> bool:
     return fields.is_own(decoding.decode(decoding.document(value)))
 
 
 def _from_the_future(post: Post, arrival: int) -> UnusableError:
     days = (post.time - arrival) / 86_400
-    detail = f"The time {post.time} is {days:,.1f} days in the future; correct it, or raise --max-future."
+    cure = "correct it"
+    if compact_dates.is_day_and_hour(post.time):
+        cure = "write it in ISO 8601 if it is a date and an hour"
+    detail = f"The time {post.time} is {days:,.1f} days in the future; {cure}, or raise --max-future."
     return UnusableError(Reason.FUTURE_TIME, detail, "time")

@@ -31,13 +31,15 @@ class UnusableError(Exception):
     """Raised anywhere in the reading of one record, to reject it."""
 
     def __init__(self, reason: Reason, detail: str, field: str = "") -> None:
-        super().__init__(detail)
         self.reason, self.detail, self.field = reason, detail, field
+
+    def __str__(self) -> str:
+        return self.detail
 
 
 def rejection_of(error: Exception, index: int) -> Rejection:
     if isinstance(error, UnusableError):
-        return Rejection(index, error.reason.value, error.detail, error.field)
+        return Rejection(index, str(error.reason), error.detail, error.field)
     # A fault of ours must not stop the stream, now and again at every restart.
     detail = f"terec failed on this record ({type(error).__name__}); please report it as a bug."
     return Rejection(index, Reason.INTERNAL_ERROR.value, detail)

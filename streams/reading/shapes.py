@@ -91,7 +91,11 @@ class Shapes:
         return events
 
     def _unlisted_events(self, record: dict[str, Any]) -> list[Event]:
-        if not self._is_post(record) and (page := self._page_in(record)):
+        if (
+            list in map(type, record.values())
+            and not self._is_post(record)
+            and (page := self._page_in(record))
+        ):
             return [] if is_private(record) else self._events(page)
         if not self._where.keeps(record):
             return []
@@ -108,14 +112,18 @@ class Shapes:
         return pages[0] if len(pages) == 1 else None
 
     def _is_post(self, record: dict[str, Any]) -> bool:
-        has_a_path = any(fields.follow(record, path) is not fields.ABSENT for path in self._paths)
-        return has_a_path or "user" in fields.usual_fields_of(record)
+        return "user" in fields.usual_fields_of(record) or any(
+            fields.follow(record, path) is not fields.ABSENT for path in self._paths
+        )
 
 
 def _network_of(record: dict[str, Any]) -> ModuleType | None:
     if fields.is_own(record):
         return None
-    return next((network for network in _NETWORKS if network.recognises(record)), None)
+    for network in _NETWORKS:
+        if network.recognises(record):
+            return network
+    return None
 
 
 def _common_events(document: bytes) -> list[Event] | None:

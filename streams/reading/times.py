@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from streams.reading import limits
+from streams.reading import compact_dates, limits
 from streams.reading.local_dates import DoubtError, parse_local_spelling
 from streams.reading.rejections import Reason, UnusableError, quoted
 from streams.reading.settings import ReadingSettings
@@ -13,6 +13,8 @@ from streams.reading.settings import ReadingSettings
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 _LONGEST_SPELLING = 80
+_AFTER_DAYS = compact_dates.DAYS.stop
+_NO_TIME = "is not a time; write Unix seconds or ISO 8601, as in 2024-02-01T09:30:00Z"
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]*|(?<=[0-9]{5}),[0-9]+)?")
 _GROUPED_NUMBER = re.compile(r"[0-9]{1,3}([,.'’\s])[0-9]{3}(?:\1[0-9]{3})+")
 _SCIENTIFIC_NUMBER = re.compile(r"[0-9][.,]?([0-9]*)[eE]\+?[0-9]+")
@@ -27,14 +29,14 @@ _MONTHS = {
 
 def seconds_of(value: object, settings: ReadingSettings) -> int:
     """Fractions of a second are dropped."""
-    if type(value) is int and 0 <= value <= limits.LAST_SECOND and settings.time_unit == "auto":
+    if type(value) is int and _AFTER_DAYS <= value <= limits.LAST_SECOND and settings.time_unit == "auto":
         return value
     try:
         seconds = _convert(value, settings)
+    except DoubtError as doubt:
+        raise _bad(value, str(doubt)) from None
     except (ValueError, ArithmeticError):
-        raise _bad(
-            value, "is not a time; write Unix seconds or ISO 8601, as in 2024-02-01T09:30:00Z"
-        ) from None
+        raise _bad(value, _NO_TIME) from None
     if seconds < 0:
         raise _bad(value, "is before 1970; correct it or leave it out")
     if seconds > limits.LAST_SECOND:
@@ -44,7 +46,9 @@ def seconds_of(value: object, settings: ReadingSettings) -> int:
 
 def _convert(value: object, settings: ReadingSettings) -> int:
     if type(value) is str and len(value) <= _LONGEST_SPELLING:
-        value = _parse(value.strip(), settings.date_order)
+        value = _parse_or_complain(value.strip(), settings.date_order)
+        if type(value) is str:
+            raise DoubtError(value)
     if isinstance(value, datetime):
         return _of_moment(value, settings)
     if type(value) is not int and type(value) is not float:
@@ -53,6 +57,8 @@ def _convert(value: object, settings: ReadingSettings) -> int:
         return _of_moment(_SPREADSHEET_DAY_ZERO + timedelta(seconds=round(value * 86_400, 2)), settings)
     if settings.time_unit != "auto":
         return int(value // _PER_SECOND[settings.time_unit])
+    if value % 1 == 0 and (moment := compact_dates.moment_of(str(int(value)), settings.date_order)):
+        return _of_moment(moment, settings)
     # 10^11 is the year 5138 in seconds and 1973 in milliseconds, so real times do not overlap.
     return int(value // next((unit for unit in _PER_SECOND.values() if value < unit * 10**11), 1))
 
@@ -63,11 +69,28 @@ def _of_moment(moment: datetime, settings: ReadingSettings) -> int:
     return int(moment.timestamp() // 1)
 
 
-@lru_cache(maxsize=1024)  # A busy stream has many posts in each second.
+@lru_cache(maxsize=1024)  # A busy stream has many posts in each second, and a bad one repeats its faults.
+def _parse_or_complain(text: str, date_order: str | None) -> datetime | float | str:
+    """A complaint is returned, not raised, so that the cache keeps it."""
+    try:
+        return _parse(text, date_order)
+    except DoubtError as doubt:
+        return str(doubt)
+    except (ValueError, ArithmeticError):
+        return _NO_TIME
+
+
 def _parse(text: str, date_order: str | None) -> datetime | float:
     if twitter := _TWITTER.fullmatch(text):
         month, day, clock, offset, year = twitter.groups()
         return datetime.fromisoformat(f"{year}-{_MONTHS.get(month)}-{day}T{clock}{offset}")
+    if (
+        len(text) == 8
+        and text[0] == "0"
+        and text.isdecimal()
+        and (day := compact_dates.moment_of(text, date_order))
+    ):
+        return day  # As a number, 01112023 would lose the zero that shows it to be a date.
     if number := _NUMBER.fullmatch(text):
         return float(text.replace(",", ".")) if number[1] else int(text)
     try:
@@ -78,14 +101,11 @@ def _parse(text: str, date_order: str | None) -> datetime | float:
         return int("".join(filter(str.isdigit, text)))
     if scientific := _SCIENTIFIC_NUMBER.fullmatch(text):
         if len(scientific[1]) < 9:
-            raise _bad(
-                text, "was rounded by a spreadsheet; format its column as whole numbers and save again"
+            raise DoubtError(
+                "was rounded by a spreadsheet; format its column as whole numbers and save again"
             )
         return float(text.replace(",", "."))
-    try:
-        return parse_local_spelling(text, date_order)
-    except DoubtError as doubt:
-        raise _bad(text, str(doubt)) from None
+    return parse_local_spelling(text, date_order)
 
 
 @lru_cache

@@ -20,7 +20,9 @@ class Where:
     def keeps(self, record: dict[str, Any]) -> bool:
         if self._never_found:
             self._note_fields_of(record)
-        return all(_is_among(fields.follow(record, path), values) for path, values in self.allowed.items())
+        return not self.allowed or all(
+            _is_among(fields.follow(record, path), values) for path, values in self.allowed.items()
+        )
 
     def diagnosis(self) -> str:
         """What to change if a field has been in none of the records so far, as when it is misspelt."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from models.posts import Action, Posts, Ragged
-from streams.reading.plain import PlainEvent
+from streams.reading import compact_dates
+from streams.reading.lanes.plain import PlainEvent
 
 _encode = msgspec.json.Encoder().encode
 
@@ -15,7 +17,7 @@ _encode = msgspec.json.Encoder().encode
 class _Record(msgspec.Struct, omit_defaults=True, gc=False):
     user: str
     items: list[str]
-    time: int
+    time: int | str
     text: str = ""
     shown: list[str] = []
     id_hash: int = 0
@@ -36,15 +38,22 @@ def records_of(posts: Posts) -> Sequence[bytes]:
 
 
 def _plain(posts: Posts) -> list[bytes]:
-    return list(map(_encode, map(PlainEvent, posts.user, posts.labels.values, posts.time.tolist())))
+    return list(map(_encode, map(PlainEvent, posts.user, posts.labels.values, _times(posts))))
 
 
 def _full(posts: Posts) -> list[bytes]:
     actions = np.array([action.name.lower() for action in Action], object)[posts.action]
     # Through text, so that a weight of 0.1 does not come out as 0.10000000149.
     weights = posts.weight.astype(str).astype(float).tolist()
-    columns = (posts.user, _lists(posts.labels), posts.time.tolist(), posts.text, _lists(posts.shown))
+    columns = (posts.user, _lists(posts.labels), _times(posts), posts.text, _lists(posts.shown))
     return list(map(_encode, map(_Record, *columns, posts.id.tolist(), weights, actions)))
+
+
+def _times(posts: Posts) -> list[Any]:
+    times: list[Any] = posts.time.tolist()
+    for row in compact_dates.may_be_days(posts.time).nonzero()[0]:
+        times[row] = compact_dates.unmistakable(times[row])
+    return times
 
 
 def _lists(ragged: Ragged) -> list[list[str]]:

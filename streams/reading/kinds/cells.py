@@ -1,25 +1,18 @@
 """Columns of cells as the values of terec's own events. Nonsense is left for the reader to reject."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Callable
 from typing import Any
 
 from streams.reading.events import ACTIONS
-from streams.reading.kinds.chunks import UnreadableError
+from streams.reading.kinds.chunks import Column
+from streams.reading.kinds.time_cells import times
 from streams.reading.privacy import MARKS
-from streams.reading.settings import TimeUnit
 
-Column = Sequence[Any]
-
-_SPREADSHEET_DAYS = (25_569, 73_051)
-"""1970 to 2100."""
 _ROUNDED_ID = re.compile(r"[1-9][.,]\d+E\+\d\d")
 _CELL_ERRORS = frozenset({"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"})
 _TEXT_AS_FORMULA = re.compile(r'="(.*)"')
 _BETWEEN_ITEMS = re.compile(r"[,;|，、\n]|\s(?=[#＃])")
-_TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _DECIMAL_COMMA = re.compile(r"\s*\d+,(\d\d?|\d{4,})\s*")
 
 
@@ -33,56 +26,9 @@ def ids(column: Column) -> Column:
     return names if is_sound else list(map(_id, names))
 
 
-def times(column: Column) -> Column:
-    if set(map(type, column)) == {str}:
-        with suppress(ValueError):
-            return list(map(int, column))
-    # An empty cell is not the same as no column: it must be rejected, not dated now.
-    return ["" if cell is None else cell for cell in column]
-
-
-def dated(clocks: Column, dates: Column) -> Column:
-    return [
-        f"{date} {clock}" if _TIME_OF_DAY.match(str(clock)) else clock
-        for clock, date in zip(clocks, dates, strict=True)
-    ]
-
-
 def hashtag_lists(column: Column) -> Column:
     """Unlike other items, hashtags hold no spaces, so a space separates them too."""
     return [" ".join(_list(cell)).split() if type(cell) is str else _list(cell) for cell in column]
-
-
-def calendar_days(column: Column) -> Column:
-    """Of times written as 20231114."""
-    return [f"{cell:.0f}T00" if type(cell) in (int, float) else cell for cell in times(column)]
-
-
-def are_calendar_days(column: Column) -> bool:
-    numbers = set(_numbers(column))
-    with suppress(ValueError):
-        days = [datetime.strptime(f"{number:08.0f}", "%Y%m%d") for number in numbers if number < 21e6]
-        return len(days) == len(numbers) > 0 and min(days).year >= 1970
-    return False
-
-
-def unit_of(column: Column) -> TimeUnit:
-    """A spreadsheet's days look like seconds on 1 January 1970; only a whole column tells which."""
-    numbers = _numbers(column)
-    if not numbers or min(numbers) < _SPREADSHEET_DAYS[0] or max(numbers) > _SPREADSHEET_DAYS[1]:
-        return "auto"
-    if any(number % 1 for number in numbers):
-        return "spreadsheet"
-    detail = f"Times such as {numbers[0]:.0f} could be a spreadsheet's days or seconds"
-    raise UnreadableError(f"{detail}; say which with --time-unit spreadsheet or --time-unit s.")
-
-
-def _numbers(column: Column) -> list[float]:
-    numbers = []
-    for cell in column:
-        with suppress(ValueError, TypeError, OverflowError):
-            numbers.append(float(cell.replace(",", ".") if type(cell) is str else cell))
-    return numbers
 
 
 def _id(cell: Any) -> Any:

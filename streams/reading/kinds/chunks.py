@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+Column = Sequence[Any]
+
 
 class Fault(NamedTuple):
     line: int

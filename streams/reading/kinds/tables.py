@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from streams.reading import fields
-from streams.reading.kinds import cells
-from streams.reading.kinds.chunks import Chunk, Fault
+from streams.reading.kinds import cells, time_cells
+from streams.reading.kinds.chunks import Chunk, Column, Fault
 from streams.reading.kinds.columns import columns_of, date_beside_time, index_of, names_of
 from streams.reading.rejections import quoted
 from streams.reading.settings import ReadingSettings
@@ -44,10 +44,10 @@ class Table:
             chunk = self._wanted(chunk)
         if not chunk.values:
             return chunk
-        columns: list[cells.Column] = list(zip(*chunk.values, strict=True))
+        columns: list[Column] = list(zip(*chunk.values, strict=True))
         if self._date_column is not None:
             at = self._columns["time"]
-            columns[at] = cells.dated(columns[at], columns[self._date_column])
+            columns[at] = time_cells.dated(columns[at], columns[self._date_column])
         if not self._time_is_settled:
             self._settle_time(columns[self._columns["time"]])
         values = {role: self._conversions[role](columns[at]) for role, at in self._columns.items()}
@@ -93,11 +93,10 @@ class Table:
         rows, lines = [chunk.values[index] for index in kept], [chunk.lines[index] for index in kept]
         return Chunk(rows, lines, chunk.faults, len(chunk.values) - len(kept))
 
-    def _settle_time(self, column: cells.Column) -> None:
+    def _settle_time(self, column: Column) -> None:
         self._time_is_settled = True
-        self.time_unit = cells.unit_of(column)
-        if cells.are_calendar_days(column):
-            self._conversions["time"] = cells.calendar_days
+        self.time_unit = time_cells.unit_of(column)
+        self._conversions["time"] = time_cells.time_conversion(column)
 
 
 def table_records(

@@ -129,6 +129,13 @@ def test_every_kind_of_file_gives_the_same_events_and_ids_stay_text(read, conten
         ("user,item,time,visibility\n1,a,5,public\n1,b,6,direct", {}, [("1", "a", 5)]),
         ('user;item;date\n"=""007""";a;45244,92592592592', {}, [("007", "a", TIME)]),
         ("user,item,date\n1,a,20231114", {}, [("1", "a", 1_699_920_000)]),
+        ("user,item,date\n1,a,20231114221320", {}, [("1", "a", TIME)]),
+        ("user,item,date\n1,a,1112023", {"date_order": "dmy"}, [("1", "a", 1_698_796_800)]),
+        (
+            "user,item,time\n1,a,5\n1,b,20231099\n1,c,20231114",
+            {},
+            [("1", "a", 5), ("1", "b", 20_231_099), ("1", "c", 20_231_114)],
+        ),
         ("user,item,date,time\n1,a,2023-11-14,22:13:20", {}, [("1", "a", TIME)]),
         (workbook(a=[["user", "item", "time"], [7, 8, TIME]], b=SHEET), {"sheet": "a"}, [("7", "8", TIME)]),
         (json.dumps([tweet("Tea", user="7")] * 2), {}, [("7", "tea", TIME)]),
@@ -143,6 +150,14 @@ def test_tables_as_people_have_them(read, content, options, expected):
     ("content", "message"),
     [
         ('user,item,time\n1,"a\nb",5\n\n2,b,soon\n', "line 5: The time 'soon'"),
+        ("user,item,date\n1,a,20231114\n1,b,20231115\n1,c,20231131\n", "line 4: The time '20231131"),
+        ("user,item,date\n1,a,20231114\n1,b,20231115\n1,c,2023111\n", "line 4: The time '02023111"),
+        ("user,item,date\n1,a,14112023\n", "line 2: .*--date-order dmy"),
+        ('{"user": 1, "item": "a", "time": 20231114}', "line 1: .*could be a date"),
+        (
+            '{"user": 1, "item": "a", "time": 1}\n{"user": 1, "text": "#a", "time": 20231114}',
+            "line 2: .*a date",
+        ),
         ("user,item,time\n1,a,5\n2,b,\n", "line 3: The time ''"),
         ("user,item,time\n1,a,5\n2,,6\n", "line 3: The item has no value"),
         ("user,item,time\n1,a,b,5\n", "line 2: The row has 4 cells"),

@@ -4,20 +4,35 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from streams.reading.records import RecordReader
-from streams.reading.settings import ReadingSettings
 from streams.sending.encoding import records_of
 from tests.streams.reading.fuzz import check_record
 from tests.streams.reading.samples import ONE_OF_EACH
-from tests.streams.reading.verdicts import NOW, TIME, read, rows
+from tests.streams.reading.verdicts import NOW, TIME, read, reader_with, rows
 
 names = (
     st.text(max_size=8)
     | st.sampled_from(["#", " #Tea ", "ß", "x" * 128, "😀" * 129, "ﷺ" * 30])
     | st.integers()
 )
-times = st.integers() | st.sampled_from([0, TIME, TIME * 1000, NOW + 86_400, NOW + 86_401, 10**12, 10**13])
+times = st.integers() | st.sampled_from(
+    [0, 1, TIME, TIME * 1000, NOW + 86_400, NOW + 86_401, 10**12, 10**13, 20231114, 14112023, 20231131,
+     202311142213, 20231114221320, "1970-08-23T03:45:14Z"]
+)  # fmt: skip
 plain_events = st.fixed_dictionaries({"user": names, "item": names}, optional={"time": times})
+texts = st.lists(
+    st.sampled_from(["#Tea", "#tea", "＃茶#", "word", "https://t.co/a#b", " ", "x" * 10_001])
+).map(" ".join)
+tags = st.sampled_from(["Tea", "#tea", 7, "7"])
+whole_posts = st.fixed_dictionaries(
+    {"user": st.just("ann") | names},
+    optional={
+        "items": st.none() | st.lists(tags | names, max_size=4) | st.just(list(range(1001))),
+        "text": texts,
+        "time": st.just(TIME) | times,
+        "id": names,
+        "id_hash": st.integers(-1, 2**64),
+    },
+)
 anything = st.recursive(
     st.none() | st.booleans() | st.floats(allow_nan=False, allow_infinity=False) | names,
     lambda inner: (
@@ -40,7 +55,12 @@ def damaged_messages(draw):
 
 
 records = (
-    st.none() | st.binary(max_size=20) | plain_events | st.sampled_from(ONE_OF_EACH) | damaged_messages()
+    st.none()
+    | st.binary(max_size=20)
+    | plain_events
+    | whole_posts
+    | st.sampled_from(ONE_OF_EACH)
+    | damaged_messages()
 )
 
 
@@ -62,14 +82,27 @@ def test_a_records_verdict_does_not_depend_on_its_neighbours(batch, actions):
 
 
 @settings(max_examples=200)
-@given(plain_events, st.booleans(), st.sampled_from([NOW * 1000, 0, -1, 2**62]))
-def test_the_fast_lane_agrees_with_the_general_reader(event, exact_items, timestamp):
-    reader = RecordReader(ReadingSettings(exact_items=exact_items))
+@given(
+    st.lists(plain_events | whole_posts, min_size=1, max_size=4),
+    st.booleans(),
+    st.sampled_from([NOW * 1000, NOW * 1000, 0, -1, 2**62]),
+)
+def test_the_fast_lanes_agree_with_the_general_reader(events, exact_items, timestamp):
+    reader = reader_with(exact_items=exact_items)
+    # No lane takes an array.
     fast, general = (
-        reader.read([json.dumps(record).encode()], [timestamp], actions=True)
-        for record in (event, event | {"id": None})
+        reader.read([json.dumps(one).encode() for one in batch], [timestamp] * len(batch), actions=True)
+        for batch in (events, [[event] for event in events])
     )
-    assert (rows(fast.posts), fast.rejected) == (rows(general.posts), general.rejected)
+    assert (rows(fast.posts), list(fast.origin)) == (rows(general.posts), list(general.origin))
+    assert (fast.rejected, fast.skipped) == (general.rejected, general.skipped)
+
+
+def test_send_writes_seconds_that_look_like_a_date_so_that_they_stay_seconds():
+    posts = read(
+        *({"user": 1, "items": items, "time": "1970-08-23T03:45:14Z"} for items in ([1], [1, 2]))
+    ).posts
+    assert read(*records_of(posts)).posts.time.tolist() == [20_231_114] * 2
 
 
 @given(st.lists(records, max_size=8))
