@@ -7,24 +7,47 @@ from functools import lru_cache
 from dateutil import parser
 
 _DATE_AND_CLOCK = re.compile(r"([^:]+?)[ ,]+(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([AP])M)?")
+_MINUTE_AND_SECOND = re.compile(r"([^:]*(?<![^ ,T])\d\d?):(\d\d):(\d\d)(?:\.\d+)?(\D.*)?")
 _NUMERIC_DATE = re.compile(r"(?<![\d:])(\d{1,4})([./-]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)")
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
+NO_TIME = "is not a time; write Unix seconds or ISO 8601, as in 2024-02-01T09:30:00Z"
 
 
 class DoubtError(Exception):
-    """The date could mean several things. The message continues a sentence about it."""
+    """The date could mean several things, or nothing. The message continues a sentence about it."""
 
 
 def parse_local_spelling(text: str, date_order: str | None) -> datetime:
-    # dateutil is slow, and a file has far fewer dates than times.
+    # dateutil is slow, and a stream has far fewer dates than times.
     if parts := _DATE_AND_CLOCK.fullmatch(text):
         date, hour, minute, second, half = parts.groups()
         hours = int(hour) % 12 + 12 * (half == "P") if half else int(hour)
-        return _parse(date, date_order).replace(hour=hours, minute=int(minute), second=int(second or 0))
-    return _parse(text, date_order)
+        return _remembered(date, date_order).replace(hour=hours, minute=int(minute), second=int(second or 0))
+    if parts := _MINUTE_AND_SECOND.fullmatch(text):
+        before, minute, second, after = parts.groups("")
+        return _remembered(f"{before}:00:00{after}", date_order).replace(
+            minute=int(minute), second=int(second)
+        )
+    return _remembered(text, date_order)
+
+
+def _remembered(text: str, date_order: str | None) -> datetime:
+    if isinstance(found := _parse_or_complain(text, date_order), str):
+        raise DoubtError(found)
+    return found
 
 
 @lru_cache(maxsize=16384)
+def _parse_or_complain(text: str, date_order: str | None) -> datetime | str:
+    """A complaint is returned, not raised, so that the cache keeps it: a bad stream repeats its faults."""
+    try:
+        return _parse(text, date_order)
+    except DoubtError as doubt:
+        return str(doubt)
+    except (ValueError, ArithmeticError):
+        return NO_TIME
+
+
 def _parse(text: str, date_order: str | None) -> datetime:
     # dateutil reads GMT+2 as POSIX does, two hours west; people and JavaScript mean east.
     text = _NAMED_OFFSET.sub("", text.partition(" (")[0])

@@ -6,7 +6,7 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from streams.reading import compact_dates, limits
-from streams.reading.local_dates import DoubtError, parse_local_spelling
+from streams.reading.local_dates import NO_TIME, DoubtError, parse_local_spelling
 from streams.reading.rejections import Reason, UnusableError, quoted
 from streams.reading.settings import ReadingSettings
 
@@ -14,7 +14,6 @@ _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 _LONGEST_SPELLING = 80
 _AFTER_DAYS = compact_dates.DAYS.stop
-_NO_TIME = "is not a time; write Unix seconds or ISO 8601, as in 2024-02-01T09:30:00Z"
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]*|(?<=[0-9]{5}),[0-9]+)?")
 _GROUPED_NUMBER = re.compile(r"[0-9]{1,3}([,.'’\s])[0-9]{3}(?:\1[0-9]{3})+")
 _SCIENTIFIC_NUMBER = re.compile(r"[0-9][.,]?([0-9]*)[eE]\+?[0-9]+")
@@ -36,7 +35,7 @@ def seconds_of(value: object, settings: ReadingSettings) -> int:
     except DoubtError as doubt:
         raise _bad(value, str(doubt)) from None
     except (ValueError, ArithmeticError):
-        raise _bad(value, _NO_TIME) from None
+        raise _bad(value, NO_TIME) from None
     if seconds < 0:
         raise _bad(value, "is before 1970; correct it or leave it out")
     if seconds > limits.LAST_SECOND:
@@ -46,9 +45,7 @@ def seconds_of(value: object, settings: ReadingSettings) -> int:
 
 def _convert(value: object, settings: ReadingSettings) -> int:
     if type(value) is str and len(value) <= _LONGEST_SPELLING:
-        value = _parse_or_complain(value.strip(), settings.date_order)
-        if type(value) is str:
-            raise DoubtError(value)
+        value = _parse(value.strip(), settings.date_order)
     if isinstance(value, datetime):
         return _of_moment(value, settings)
     if type(value) is not int and type(value) is not float:
@@ -69,28 +66,14 @@ def _of_moment(moment: datetime, settings: ReadingSettings) -> int:
     return int(moment.timestamp() // 1)
 
 
-@lru_cache(maxsize=1024)  # A busy stream has many posts in each second, and a bad one repeats its faults.
-def _parse_or_complain(text: str, date_order: str | None) -> datetime | float | str:
-    """A complaint is returned, not raised, so that the cache keeps it."""
-    try:
-        return _parse(text, date_order)
-    except DoubtError as doubt:
-        return str(doubt)
-    except (ValueError, ArithmeticError):
-        return _NO_TIME
-
-
+@lru_cache(maxsize=1024)  # A busy stream has many posts in each second.
 def _parse(text: str, date_order: str | None) -> datetime | float:
     if twitter := _TWITTER.fullmatch(text):
         month, day, clock, offset, year = twitter.groups()
         return datetime.fromisoformat(f"{year}-{_MONTHS.get(month)}-{day}T{clock}{offset}")
-    if (
-        len(text) == 8
-        and text[0] == "0"
-        and text.isdecimal()
-        and (day := compact_dates.moment_of(text, date_order))
-    ):
-        return day  # As a number, 01112023 would lose the zero that shows it to be a date.
+    # As a number, 01112023 would lose the zero that shows it to be a date.
+    if text.startswith("0") and (day := compact_dates.moment_of(text, date_order)):
+        return day
     if number := _NUMBER.fullmatch(text):
         return float(text.replace(",", ".")) if number[1] else int(text)
     try:

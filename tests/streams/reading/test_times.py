@@ -17,6 +17,7 @@ from tests.streams.reading.verdicts import TIME
         "Tue Nov 14 2023 23:13:20 GMT+0100 (Central European Standard Time)",
         "11/14/2023 10:13:20 PM", "11/14/23 22:13:20", "14.11.2023 22:13:20", "2023/11/14 22:13:20",
         "14-Nov-2023 22:13:20", "November 14, 2023 10:13:20 pm",
+        "Nov 14, 2023 10:13:20 p.m.", "14 Nov 2023 17:13:20.5 -05:00", "22:13:20 14 Nov 2023",
     ],
 )  # fmt: skip
 def test_every_spelling_gives_the_same_second(spelling):
