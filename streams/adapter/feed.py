@@ -3,9 +3,10 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.consumer.fetcher import Fetcher
 from aiokafka.structs import OffsetAndMetadata
 
 import streams.adapter.headers  # noqa: F401
@@ -15,6 +16,7 @@ _RECORDS_PER_POLL = 4096
 _POLL_SECONDS = 0.1
 # A partition that has lag and yet delivers nothing, having no leader, must not hold up the others.
 _PATIENCE_SECONDS = 2.0
+_LONGEST_REST_SECONDS = 0.1
 # aiokafka reads an empty set of partitions as all of them.
 _NO_PARTITION = TopicPartition("", -1)
 
@@ -38,6 +40,8 @@ class Feed:
         self._ends: dict[TopicPartition, int] = {}
         self._failures: asyncio.Queue[Exception] = asyncio.Queue()
         self.failed = False
+        self._resting_until = 0.0
+        consumer._fetcher._get_actions_per_node = self._plan_requests
 
     def start(self, partition: TopicPartition, offset: int, end: int) -> None:
         self._consumer.seek(partition, offset)
@@ -49,7 +53,11 @@ class Feed:
         if partition not in self._wanted:
             self._wanted.add(partition)
             self._asked_at[partition] = time.monotonic()
-            if partition in self._consumer._fetcher._records:
+            fetcher = self._consumer._fetcher
+            if self._resting_until:
+                self._resting_until = 0.0
+                fetcher._notify(fetcher._wait_consume_future)
+            if partition in fetcher._records:
                 self.wake()
 
     def wake(self) -> None:
@@ -93,6 +101,8 @@ class Feed:
                 fetches.append(Fetch(partition, fetched.get(partition, []), position))
                 self._delivered[partition] = position
                 self._wanted.remove(partition)
+        if fetches and all(fetch.next_offset >= self.end(fetch.partition) for fetch in fetches):
+            self._resting_until = time.monotonic() + _LONGEST_REST_SECONDS
         return fetches
 
     async def committed(self, partitions: list[TopicPartition]) -> dict[TopicPartition, OffsetAndMetadata]:
@@ -103,3 +113,10 @@ class Feed:
     async def commit(self, offsets: Mapping[TopicPartition, OffsetAndMetadata]) -> None:
         """Raises CommitFailedError if this worker is no longer a member of the group."""
         await self._consumer._coordinator.commit_offsets(self._assignment, offsets)
+
+    def _plan_requests(self, assignment: object) -> Any:
+        """Having caught up, fetch only when asked: what was fetched ahead would be stale when it was used."""
+        rest = self._resting_until - time.monotonic()
+        if rest > 0:
+            return [], {}, rest, False, []
+        return Fetcher._get_actions_per_node(self._consumer._fetcher, assignment)

@@ -6,8 +6,9 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
 
-from aiokafka import AIOKafkaProducer
+from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError, ProducerClosed
+from aiokafka.producer import sender as sending
 from aiokafka.producer.message_accumulator import BatchBuilder
 
 from streams.cluster.clients import aiokafka_options
@@ -20,6 +21,9 @@ PATIENCE_SECONDS = 60
 Headers = list[tuple[str, bytes | None]]
 Outgoing = tuple[bytes | None, bytes | None] | tuple[bytes | None, bytes | None, Headers]
 _NO_HEADERS: Headers = []
+
+# A transaction cannot begin until the broker has marked the last one's end: a few milliseconds.
+sending.BACKOFF_OVERRIDE = 0.003
 
 
 class Sent(NamedTuple):
@@ -40,6 +44,8 @@ class Writer:
         self._transactional = transactional
         self._acknowledgements: list[asyncio.Future[object]] = []
         self.in_transaction = False
+        self.usual_partitions: list[TopicPartition] = []
+        """Added to each transaction as it begins, which saves a request when they are first written."""
 
     async def send(self, topic: str, partition: int, records: Iterable[Outgoing]) -> Sent:
         """Queue records, in a transaction if this writer has them. `flush` waits for Kafka to have them."""
@@ -74,6 +80,8 @@ class Writer:
         if self._transactional and not self.in_transaction:
             await self._producer.begin_transaction()
             self.in_transaction = True
+            for usual in self.usual_partitions:
+                self._producer._txn_manager.maybe_add_partition_to_txn(usual)
         acknowledgement = await self._producer.send_batch(batch, topic, partition=partition)
         # If the writer is abandoned, nobody will await this, and its failure is not news.
         acknowledgement.add_done_callback(lambda future: future.cancelled() or future.exception())

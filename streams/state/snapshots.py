@@ -65,12 +65,12 @@ async def write_manifest(writer: Writer, topic: str, key: bytes, manifest: objec
     return await (await writer.send(topic, MANIFESTS, [(key, pack(manifest))])).end()
 
 
-async def write_blob(writer: Writer, topic: str, key: bytes, content: bytes) -> Blob:
+async def write_blob(writer: Writer, topic: str, key: bytes, content: bytes | memoryview) -> Blob:
     """Commit the manifest in the same transaction: compaction then drops the chunks of the one before."""
-    chunks = [content[start : start + BATCH_BYTES] for start in range(0, len(content), BATCH_BYTES)]
-    records = [(b"%s/%d" % (key, index), chunk) for index, chunk in enumerate(chunks)]
+    starts = range(0, len(content), BATCH_BYTES)
+    records = ((b"%s/%d" % (key, n), bytes(content[at : at + BATCH_BYTES])) for n, at in enumerate(starts))
     end = await (await writer.send(topic, CHUNKS, records)).end()
-    return Blob(end - len(chunks), len(chunks), len(content))
+    return Blob(end - len(starts), len(starts), len(content))
 
 
 async def read_blob(log: Log, topic: str, blob: Blob) -> bytes:
@@ -83,9 +83,9 @@ async def read_blob(log: Log, topic: str, blob: Blob) -> bytes:
     return b"".join(chunks)
 
 
-def compress(value: object) -> bytes:
-    return bytes(cramjam.zstd.compress(pack_large(value), level=1))
+def compress(value: object) -> memoryview:
+    return memoryview(cramjam.zstd.compress(pack_large(value), level=1))
 
 
-def expand(content: bytes, kind: type[Value]) -> Value:
+def expand(content: bytes | memoryview, kind: type[Value]) -> Value:
     return unpack(memoryview(cramjam.zstd.decompress(content)), kind)

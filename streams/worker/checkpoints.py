@@ -1,5 +1,6 @@
 """When each shard is checkpointed. They take turns, and learning goes on while Kafka commits."""
 
+import math
 import time
 from collections.abc import Coroutine, Iterable
 
@@ -12,6 +13,7 @@ from streams.worker.snapshotter import Snapshotter
 
 # With more shards than this, several share a turn.
 _TURNS = 8
+_STRETCH = 1.5
 _BACKLOG_SECONDS = 1.0
 # Nothing more is learned while a commit has taken this long, so a slow broker costs no memory.
 _OVERDUE_SECONDS = 1.0
@@ -38,8 +40,8 @@ class Checkpoints:
         if now >= self._last_chores + self._period():
             await self._do_chores()
         if now >= self._next_turn() or self._engine.crowded:
+            self._cut(self._waiting()[: self._turn_size(now)])
             self._last_turn = now
-            self._cut(self._waiting()[: -(-len(self._shards) // _TURNS)])
         if self._is_held_up():
             await self._committed.wait_for(lambda: not self._is_held_up())
 
@@ -70,7 +72,7 @@ class Checkpoints:
         self._publisher.follow_trends()
         if self.snapshotter is not None and self.snapshotter.is_due():
             await self.commit_all()
-            self.snapshotter.take()
+            await self.snapshotter.take()
         if all(shard.is_committed for shard in self._shards):
             self._context.monitor.checkpointed(0, 0, self._engine)
 
@@ -101,6 +103,11 @@ class Checkpoints:
         for shard in self._waiting():
             return max(shard.cut_at + period, self._last_turn + period / turns)
         return float("inf")
+
+    def _turn_size(self, now: float) -> int:
+        """Larger when rounds are so long that each shard's turn would come round too seldom."""
+        share = min(now - self._last_turn, self._period() / 2) / (_STRETCH * self._period())
+        return math.ceil(len(self._shards) * max(share, 1 / _TURNS))
 
     def _is_held_up(self) -> bool:
         started = [shard.cut_at for shard in self._shards if shard.is_committing]

@@ -16,9 +16,10 @@ from streams.worker.publisher import Publisher
 from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.sweep import Sweep
+from streams.worker.turns import give_way
 
 # HTTP requests and heartbeats get their turn between slices.
-_SLICE_POSTS, _BACKLOG_SLICE_POSTS = 512, 2048
+_SLICE_POSTS, _BACKLOG_SLICE_POSTS = 384, 2048
 
 
 class Learner:
@@ -61,7 +62,6 @@ class Learner:
         await self.checkpoints.commit_versions()
         while not self._finishing:
             busy = await self._learn_fetched() | await self._learn_handed() | await self._sweep.step()
-            await self._publisher.publish_due()
             await self.checkpoints.step()
             if not (busy or self._finishing):
                 await self._merge.wait(self.checkpoints.seconds_until_due())
@@ -95,11 +95,10 @@ class Learner:
 
     async def _learn(self, batch: SourcedPosts) -> None:
         size = _BACKLOG_SLICE_POSTS if self._context.monitor.has_backlog() else _SLICE_POSTS
-        if len(batch) <= size:
-            return self._learn_slice(batch)
         for start in range(0, len(batch), size):
-            self._learn_slice(batch.take(slice(start, start + size)))
-            await asyncio.sleep(0)
+            self._learn_slice(batch.take(slice(start, start + size)) if len(batch) > size else batch)
+            await give_way()
+        await self._publisher.publish_due()
 
     def _learn_slice(self, batch: SourcedPosts) -> None:
         numbers = shards_of(batch.posts.user, self._context.shard_count)

@@ -4,7 +4,6 @@ Without this, a backlog would be learned a partition at a time, each running thr
 """
 
 import asyncio
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
@@ -79,23 +78,21 @@ class Merge:
     def take(self) -> SourcedPosts | None:
         """The next round of posts, or None if it has yet to arrive."""
         self._arrived.clear()
-        # Only here are more posts asked for, so a consumer that is held up stops the fetching.
-        self._refill(self.lanes)
         unfinished = [
             lane for partition, lane in self.lanes.items() if self._feed.has_more(partition, lane.fetched)
         ]
-        ready = {partition: lane for partition, lane in self.lanes.items() if len(lane)}
+        ready = [lane for lane in self.lanes.values() if len(lane)]
+        # Only here are more posts asked for, so a consumer that is held up stops the fetching. Unless
+        # there is a backlog, they are not asked for ahead: they would only wait here, and keep out newer ones.
         if not ready or not all(unfinished):
+            self._refill()
             return None
         # What an unfinished lane has yet to fetch may be earlier than anything past its last post.
-        counts = earliest([lane.order for lane in ready.values()], [lane.order[-1] for lane in unfinished])
-        taken = {
-            partition: lane.take(count)
-            for (partition, lane), count in zip(ready.items(), counts, strict=True)
-            if count
-        }
-        self._refill(taken)
-        parts, orders = zip(*taken.values(), strict=True)
+        counts = earliest([lane.order for lane in ready], [lane.order[-1] for lane in unfinished])
+        taken = [lane.take(count) for lane, count in zip(ready, counts, strict=True) if count]
+        if unfinished:
+            self._refill()
+        parts, orders = zip(*taken, strict=True)
         merged = SourcedPosts.concatenate(parts)
         return merged.take(np.concatenate(orders).argsort(kind="stable")) if len(parts) > 1 else merged
 
@@ -114,9 +111,9 @@ class Merge:
     def buffered(self) -> int:
         return sum(map(len, self.lanes.values()))
 
-    def _refill(self, partitions: Iterable[TopicPartition]) -> None:
-        for partition in partitions:
-            if len(self.lanes[partition]) < ROUND_POSTS:
+    def _refill(self) -> None:
+        for partition, lane in self.lanes.items():
+            if len(lane) < ROUND_POSTS:
                 self._feed.ask(partition)
 
 

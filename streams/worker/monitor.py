@@ -127,10 +127,9 @@ class Monitor:
     def snapshot_saved(self, size: int) -> None:
         self.metrics.snapshot_size.set(size)
 
-    def refitted(self, themes: ThemesManifest) -> None:
-        self.themes = themes
+    def refitted(self, seconds: float) -> None:
         self.metrics.refits.inc()
-        self.metrics.refit_duration.observe(themes.seconds)
+        self.metrics.refit_duration.observe(seconds)
         self.solved("refit")
 
     def refit_failed(self, error: Exception) -> None:

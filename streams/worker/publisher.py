@@ -1,7 +1,5 @@
 """When lists are made, and their way to the shards that send them."""
 
-import asyncio
-
 import numpy as np
 
 from models.engine import Engine
@@ -10,6 +8,7 @@ from streams.worker.batches import by_shard
 from streams.worker.context import Context
 from streams.worker.lists import user_lists
 from streams.worker.shard import Shard
+from streams.worker.turns import give_way
 
 # HTTP requests and heartbeats get their turn between slices.
 _SLICE_LISTS = 256
@@ -29,14 +28,10 @@ class Publisher:
         self._produced.append(produced)
 
     async def publish_due(self) -> None:
-        if not self._context.monitor.has_backlog():
-            while self._engine.awaiting_lists > _SLICE_LISTS:
-                self._send(self._engine.take_due_lists(most=_SLICE_LISTS))
-                await asyncio.sleep(0)
-        elif self._engine.awaiting_lists < _BACKLOG_LISTS:
-            return
-        if self._engine.awaiting_lists:
-            self._send(self._engine.take_due_lists())
+        least, most = (_BACKLOG_LISTS, None) if self._context.monitor.has_backlog() else (1, _SLICE_LISTS)
+        while self._engine.awaiting_lists >= least:
+            self._send(self._engine.take_due_lists(most=most))
+            await give_way()
 
     def publish_shard(self, number: int) -> None:
         self._send(self._engine.take_due_lists(number))

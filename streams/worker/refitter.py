@@ -4,6 +4,7 @@ import asyncio
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -11,8 +12,7 @@ from multiprocessing.process import BaseProcess
 from typing import cast
 
 from models.tcam.job import RefitJob
-from models.tcam.themes import Themes
-from streams.state.snapshots import compress, expand
+from streams.state.snapshots import compress
 from streams.worker import allocator
 from streams.worker.context import Context
 from streams.worker.replica import Replica
@@ -54,7 +54,7 @@ async def keep_refitting(
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         if engine.refit_due:
-            job = engine.refit_job()
+            job = await asyncio.to_thread(engine.begin_refit())
         if job is None:
             continue
         try:
@@ -64,20 +64,22 @@ async def keep_refitting(
             await asyncio.sleep(5)
             continue
         job = None
-        engine.install_themes(await asyncio.to_thread(expand, content, Themes))
-        items.themes = await snapshotter.save_themes(content, seconds)
-        monitor.refitted(items.themes)
+        await items.install_themes(content, await snapshotter.save_themes(content, seconds))
+        monitor.refitted(seconds)
         await asyncio.sleep(seconds * _REST_FACTOR)
 
 
 def _refit(job: RefitJob) -> tuple[bytes, float]:
     started = time.monotonic()
-    return compress(job.run()), time.monotonic() - started
+    return bytes(compress(job.run())), time.monotonic() - started
 
 
 def _serve_parent() -> None:
     """Yield the processor to the worker, leave Ctrl-C to it, and never outlive it."""
-    os.nice(10)
+    os.nice(19)
+    if sys.platform == "linux":
+        # Whatever wakes up, such as a local Kafka, then takes the refit's core, not the worker's.
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     allocator.configure()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

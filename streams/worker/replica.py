@@ -29,7 +29,9 @@ class Replica:
         self.engine, self.cursors = engine, cursors
         self.added_bytes = 0
         """The size of all updates added so far, which is what a restore would have to replay."""
-        self.themes: ThemesManifest | None = None
+        self.adding = asyncio.Lock()
+        """Held while another worker's update is added, and while a snapshot is copied."""
+        self._themes: ThemesManifest | None = None
 
     @classmethod
     async def load(cls, context: Context, log: Log, manifests: Manifests) -> Self:
@@ -74,6 +76,11 @@ class Replica:
                 if 0 not in owned:
                     await self._install(manifests.themes)
 
+    async def install_themes(self, content: bytes, manifest: ThemesManifest) -> None:
+        install = await asyncio.to_thread(lambda: self.engine.prepare_themes(expand(content, Themes)))
+        install()
+        self._themes = self._context.monitor.themes = manifest
+
     def advance(self, shard: int, cursor: Cursor, size: int) -> None:
         self.cursors[shard] = cursor
         self.added_bytes += size
@@ -92,23 +99,22 @@ class Replica:
         if update.number > expected:
             raise await self._missing_update(shard)
         if update.number == expected:
-            if update.content:
-                self.engine.add_item_update(update.content)
-            self.advance(shard, Cursor(update.number, offset + 1, update.marks), len(update.content))
+            async with self.adding:
+                if update.content:
+                    self.engine.add_item_update(update.content)
+                self.advance(shard, Cursor(update.number, offset + 1, update.marks), len(update.content))
             self._context.learned.announce()
             await asyncio.sleep(0)
 
     async def _install(self, manifest: ThemesManifest | None) -> None:
-        if manifest is None or manifest == self.themes:
+        if manifest is None or manifest == self._themes:
             return
         async with open_log(self._context.settings.cluster) as log:
             try:
                 content = await read_blob(log, self._context.topics.snapshots, manifest.blob)
             except SupersededError:
                 return  # The newer ones are on their way.
-        self.engine.install_themes(await asyncio.to_thread(expand, content, Themes))
-        self.themes = manifest
-        self._context.monitor.themes = manifest
+        await self.install_themes(content, manifest)
 
     async def _missing_update(self, shard: int) -> Exception:
         """Updates are trimmed once a snapshot covers them, so a worker that fell behind loads that."""

@@ -55,6 +55,9 @@ class Shard:
         self.uncommitted_events = 0
         self.cut_at = 0.0
         self._context, self._writer = context, writer
+        writer.usual_partitions = [
+            TopicPartition(topic, number) for topic in (context.topics.item_updates, context.topics.changelog)
+        ]
         self._next_record = self.state.offset
         self._lists: ListsByTopic = defaultdict(list)
         self._cut: Cut | None = None

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Callable
 
 from aiokafka import TopicPartition
 
@@ -14,6 +15,7 @@ from streams.worker.context import Context
 from streams.worker.replica import Replica
 
 _LEAST_SECONDS = 5
+_UPDATES_PER_SNAPSHOT = 4
 # Updates outlast their snapshot by this much, for a slower worker or a backup that is still reading them.
 _GRACE_SECONDS = 300
 # On a quiet stream, snapshots cost Kafka no more than this on average.
@@ -24,7 +26,7 @@ class Snapshotter:
     def __init__(self, context: Context, writer: Writer, items: Replica, saved: ItemsManifest | None) -> None:
         self._context, self._writer, self._items, self._saved = context, writer, items, saved
         self._saved_at, self._saved_bytes = time.monotonic(), 0
-        self._taken: asyncio.Queue[tuple[ItemSnapshot, list[Cursor]]] = asyncio.Queue()
+        self._taken: asyncio.Queue[tuple[Callable[[], ItemSnapshot], list[Cursor]]] = asyncio.Queue()
         self._saving = False
         self._transaction = asyncio.Lock()
         self._untrimmed = deque([(self._saved_at, saved.cursors)] if saved else [])
@@ -39,22 +41,27 @@ class Snapshotter:
         }
 
     def is_due(self) -> bool:
-        """Due when the updates since the last one outweigh it, so that either takes as long to restore."""
+        """Due when the updates since the last one take a few times as long to restore as it does."""
         waited = time.monotonic() - self._saved_at
-        weight = self._items.added_bytes - self._saved_bytes + waited * _QUIET_BYTES_PER_SECOND
+        weight = (
+            self._items.added_bytes - self._saved_bytes
+        ) / _UPDATES_PER_SNAPSHOT + waited * _QUIET_BYTES_PER_SECOND
         is_worth_it = waited >= _LEAST_SECONDS and weight >= (self._saved.blob.size if self._saved else 0)
         return is_worth_it and self._has_news()
 
     async def save_now(self) -> None:
         await self._taken.join()
-        self.take()
+        await self.take()
         await self._taken.join()
 
-    def take(self) -> None:
-        """Only while the engine holds nothing uncommitted."""
-        if self._has_news():
+    async def take(self) -> None:
+        """Only while the engine holds nothing uncommitted, and learns nothing."""
+        if not self._has_news():
+            return
+        async with self._items.adding:
             self._saving, self._saved_bytes = True, self._items.added_bytes
-            self._taken.put_nowait((self._items.engine.snapshot(), list(self._items.cursors)))
+            copied = await asyncio.to_thread(self._items.engine.begin_snapshot)
+            self._taken.put_nowait((copied, list(self._items.cursors)))
 
     async def run(self) -> None:
         while True:
@@ -76,9 +83,9 @@ class Snapshotter:
         saved = sum(cursor.number for cursor in self._saved.cursors) if self._saved else 0
         return not self._saving and sum(cursor.number for cursor in self._items.cursors) > saved
 
-    async def _save_items(self, snapshot: ItemSnapshot, cursors: list[Cursor]) -> None:
+    async def _save_items(self, copied: Callable[[], ItemSnapshot], cursors: list[Cursor]) -> None:
         topics = self._context.topics
-        content = await asyncio.to_thread(compress, snapshot)
+        content = await asyncio.to_thread(lambda: compress(copied()))
         async with self._transaction:
             manifest = ItemsManifest(
                 await write_blob(self._writer, topics.snapshots, ITEMS_KEY, content), cursors
