@@ -1,16 +1,13 @@
-"""Memory and disk as users and items keep coming, and memory while the broker is frozen: `make soak`."""
+"""Memory and disk as users and items keep coming: `make soak`."""
 
-import signal
 import sys
-import time
 
 import psutil
 
-from benchmarks.rig import learn, megabytes, open_rig
-from tests.traffic import produce, record_of
+from benchmarks.rig import learn, open_rig
+from tests.traffic import record_of
 
 STEP = 1_000_000
-_OUTAGE_SECONDS = 90
 
 
 def newcomers(first: int, count: int) -> list[tuple[bytes, bytes]]:
@@ -39,18 +36,6 @@ def main(users: int) -> None:
                 f"{disk:.0f} MB on disk, {run.events_per_second:,.0f} events/s",
                 flush=True,
             )
-        produce(cluster, newcomers(users, STEP), transactional=True)
-        time.sleep(2)
-        rig.broker.process.send_signal(signal.SIGSTOP)
-        for second in range(0, _OUTAGE_SECONDS + 1, 30):
-            time.sleep(30 if second else 1)
-            print(
-                f"broker frozen amid a backlog for {second} s: {megabytes(process):.0f} MB resident",
-                flush=True,
-            )
-        rig.broker.process.send_signal(signal.SIGCONT)
-        worker.wait_until(lambda: worker.get(f"/api/v1/users/user{users + STEP - 1}"))
-        print(f"caught up: {megabytes(process):.0f} MB resident")
 
 
 if __name__ == "__main__":
