@@ -6,8 +6,10 @@ BIN := $(VENV)/bin
 LOCAL := $(VENV)/installed-local
 DEV := $(VENV)/installed-dev
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
+# Lets any user mount a small disk to fill, where the system allows such namespaces.
+OWN_MOUNTS = $(shell unshare -rm true 2>/dev/null && echo unshare -rm)
 
-.PHONY: help accuracy demo install test test-long check settings lock fuzz fuzz-http papers chaos soak bench
+.PHONY: help accuracy demo install test test-long check settings lock fuzz fuzz-http papers chaos soak outage bench
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -64,10 +66,13 @@ papers: $(DEV) ## Print the figures of docs/papers.md again; DATA is the folder 
 	$(BIN)/python -m benchmarks.tcam_claims $(DATA) $(ARGS)
 
 chaos: $(DEV) ## Send millions of events to three workers through 100 faults; ARGS="--seed 2" varies it
-	$(BIN)/python -m tests.chaos.run $(ARGS)
+	$(OWN_MOUNTS) $(BIN)/python -m tests.chaos.run $(ARGS)
 
-soak: $(DEV) ## Watch memory and disk through ten million users and a frozen broker
+soak: $(DEV) ## Watch memory and disk through ten million users
 	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+outage: $(DEV) ## Watch a worker while its broker is slow, frozen, and gone for a simulated day
+	$(BIN)/python -m benchmarks.outage
 
 BENCHMARKS ?= throughput latency http_load scaling recovery agreement commands rank_and_learn tcam reading send
 bench: $(DEV) ## Measure docs/measurements.md again; DATA is the folder of streams, BENCHMARKS picks some

@@ -1,6 +1,5 @@
 """What a chaos run does to a fleet. Each fault puts back what it took away, and leaves the rest to terec."""
 
-import resource
 import shutil
 import signal
 import time
@@ -11,6 +10,7 @@ from kafka import TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
 
 from streams.cluster import clients
+from tests.chaos import disks
 from tests.running import eventually
 from tests.traffic import bounds_of, consume
 
@@ -127,12 +127,11 @@ def corrupt_data(fleet):
 
 @fault
 def fill_disk(fleet):
-    """By a limit on the size of its files, which refuses writes as a full disk does and needs no root."""
+    """Its own small file system gives a true ENOSPC. It starts again on what was left there."""
     worker = fleet.any_worker()
-    room = worker.log_path.stat().st_size + 10_000
-    resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE, (room, room))
     try:
-        _catch(lambda: worker.process.poll() is not None)
+        with disks.full(worker.data_dir.parent):
+            _catch(lambda: worker.process.poll() is not None)
         assert "is full" in worker.log.splitlines()[-1], worker.log
     finally:
         _kill_and_restart(worker)

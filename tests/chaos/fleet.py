@@ -1,10 +1,12 @@
 """A broker and its workers, seen only from outside: as processes, over HTTP and on topics."""
 
 import random
+from contextlib import ExitStack
 
 from streams.cluster.settings import ClusterSettings
 from streams.cluster.topics import Topics, ensure_events_topic
 from streams.local_kafka.broker import Broker
+from tests.chaos import disks
 from tests.chaos.producer import Producer
 from tests.running import Worker, eventually
 
@@ -12,7 +14,7 @@ QUICK_CLEANER = {"log.cleaner.backoff.ms": 200, "log.retention.check.interval.ms
 
 
 class Fleet:
-    def __init__(self, folder, seed, flags=(), size=3):
+    def __init__(self, folder, seed, flags=(), size=3, own_disks=False):
         self.random = random.Random(seed)
         self._folder, self._flags, self._size = folder, flags, size
         self.broker = Broker(folder / "kafka", properties=QUICK_CLEANER)
@@ -20,6 +22,7 @@ class Fleet:
         self.topics = Topics(self.cluster.app_id)
         self.producer = Producer(self.cluster)
         self.workers = []
+        self._own_disks, self._mounts = own_disks, ExitStack()
 
     def __enter__(self):
         self.broker.start()
@@ -35,9 +38,13 @@ class Fleet:
         for worker in self.workers:
             worker.kill()
         self.broker.kill()
+        self._mounts.close()
 
     def add_worker(self):
-        self.workers.append(worker := Worker(self._folder, self.cluster, *self._flags))
+        data_dir = (
+            self._mounts.enter_context(disks.mounted(self._folder)) / "data" if self._own_disks else None
+        )
+        self.workers.append(worker := Worker(self._folder, self.cluster, *self._flags, data_dir=data_dir))
         return worker
 
     def any_worker(self):

@@ -22,7 +22,8 @@ def run(folder, seed, faults, posts, users, kinds=tuple(FAULTS), flags=()):
     events = events_of(plant(posts, users, items=600, days=20, text=False, seed=seed).posts)
     portion = len(events) // faults + 1
     done = Counter()
-    with Fleet(folder, seed, ["--interval", str(DAY), *flags]) as fleet, fleet.producer:
+    fleet = Fleet(folder, seed, ["--interval", str(DAY), *flags], own_disks="fill-disk" in kinds)
+    with fleet, fleet.producer:
         waiting = []
         for number in range(faults):
             # Every kind has its turn before any has another.
@@ -71,7 +72,7 @@ def main():
     parser.add_argument("--posts", type=int, default=2_000_000)
     parser.add_argument("--users", type=int, default=100_000)
     parser.add_argument("--kinds", nargs="+", choices=FAULTS, default=list(FAULTS))
-    parser.add_argument("--keep", type=Path, help="a folder in which to leave the logs and data")
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the logs and Kafka's data")
     arguments = vars(parser.parse_args())
     with tempfile.TemporaryDirectory() as folder:
         wrong = run(arguments.pop("keep") or Path(folder), **arguments)
