@@ -15,11 +15,8 @@ from streams.worker.merge import Merge
 from streams.worker.publisher import Publisher
 from streams.worker.replica import Replica
 from streams.worker.shard import Shard
+from streams.worker.slicing import Slicer
 from streams.worker.sweep import Sweep
-from streams.worker.turns import give_way
-
-# HTTP requests and heartbeats get their turn between slices.
-_SLICE_POSTS, _BACKLOG_SLICE_POSTS = 384, 2048
 
 
 class Learner:
@@ -38,6 +35,7 @@ class Learner:
         for shard in shards.values():
             self._merge.open(shard.input, shard.state.offset, ends[shard.input])
         self._handed: asyncio.Queue[SourcedPosts] = asyncio.Queue()
+        self._slicer = Slicer(context.monitor.has_backlog)
         self._sweep = Sweep(context, items.engine, shards)
         self._publisher = Publisher(context, items.engine, shards)
         self.checkpoints = Checkpoints(context, items, shards, self._publisher)
@@ -94,10 +92,10 @@ class Learner:
         return True
 
     async def _learn(self, batch: SourcedPosts) -> None:
-        size = _BACKLOG_SLICE_POSTS if self._context.monitor.has_backlog() else _SLICE_POSTS
-        for start in range(0, len(batch), size):
-            self._learn_slice(batch.take(slice(start, start + size)) if len(batch) > size else batch)
-            await give_way()
+        def learn_slice(first: int, size: int) -> None:
+            self._learn_slice(batch.take(slice(first, first + size)) if size < len(batch) else batch)
+
+        await self._slicer.run(learn_slice, len(batch))
         await self._publisher.publish_due()
 
     def _learn_slice(self, batch: SourcedPosts) -> None:

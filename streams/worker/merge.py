@@ -83,7 +83,7 @@ class Merge:
         ]
         ready = [lane for lane in self.lanes.values() if len(lane)]
         # Only here are more posts asked for, so a consumer that is held up stops the fetching. Unless
-        # there is a backlog, they are not asked for ahead: they would only wait here, and keep out newer ones.
+        # there is a backlog, they are not asked for ahead, or they would wait here for a whole round.
         if not ready or not all(unfinished):
             self._refill()
             return None

@@ -8,10 +8,8 @@ from streams.worker.batches import by_shard
 from streams.worker.context import Context
 from streams.worker.lists import user_lists
 from streams.worker.shard import Shard
-from streams.worker.turns import give_way
+from streams.worker.slicing import Slicer
 
-# HTTP requests and heartbeats get their turn between slices.
-_SLICE_LISTS = 256
 # Under a backlog, a list would be outdated before anyone read it, so it waits for its shard's checkpoint;
 # but not for so long that its user has left the engine's cache.
 _BACKLOG_LISTS = 2000
@@ -20,6 +18,7 @@ _BACKLOG_LISTS = 2000
 class Publisher:
     def __init__(self, context: Context, engine: Engine, shards: dict[int, Shard]) -> None:
         self._context, self._engine, self._shards = context, engine, shards
+        self._slicer = Slicer(context.monitor.has_backlog)
         self._produced: list[np.ndarray] = []
         self._trending: list[str] | None = None
 
@@ -28,10 +27,9 @@ class Publisher:
         self._produced.append(produced)
 
     async def publish_due(self) -> None:
-        least, most = (_BACKLOG_LISTS, None) if self._context.monitor.has_backlog() else (1, _SLICE_LISTS)
-        while self._engine.awaiting_lists >= least:
-            self._send(self._engine.take_due_lists(most=most))
-            await give_way()
+        due = self._engine.awaiting_lists
+        if due >= _BACKLOG_LISTS or not self._context.monitor.has_backlog():
+            await self._slicer.run(lambda _, size: self._send(self._engine.take_due_lists(most=size)), due)
 
     def publish_shard(self, number: int) -> None:
         self._send(self._engine.take_due_lists(number))
