@@ -5,10 +5,14 @@ import zlib
 from collections import defaultdict
 
 import msgspec
+import numpy as np
 
+from models.packing import pack
+from models.posts import Post, Posts
 from streams.adapter.writer import open_writer
 from streams.cluster.topics import Topics
 from streams.state.log import open_log
+from streams.worker.batches import SourcedPosts, positions
 
 
 class Published(msgspec.Struct):
@@ -26,6 +30,14 @@ def events_of(posts):
 def record_of(event):
     user, item, at = event
     return user.encode(), msgspec.json.encode({"user": user, "item": item, "time": at})
+
+
+def passed_on(events, source, offsets):
+    """A record of the shards topic, as the worker that read these events from a source would send it."""
+    posts, offsets = Posts.of([Post(user, at, [item]) for user, item, at in events]), np.array(offsets, int)
+    return pack(
+        SourcedPosts(posts, np.full_like(offsets, source), positions(offsets), np.zeros_like(offsets))
+    )
 
 
 def by_key(key, partitions):

@@ -12,7 +12,6 @@ from aiokafka.structs import OffsetAndMetadata
 import streams.adapter.headers  # noqa: F401
 from streams.adapter.consumer import Record
 
-_RECORDS_PER_POLL = 4096
 _POLL_SECONDS = 0.1
 # A partition that has lag and yet delivers nothing, having no leader, must not hold up the others.
 _PATIENCE_SECONDS = 2.0
@@ -40,6 +39,7 @@ class Feed:
         self._ends: dict[TopicPartition, int] = {}
         self._failures: asyncio.Queue[Exception] = asyncio.Queue()
         self.failed = False
+        self.records_per_poll = 1024
         self._resting_until = 0.0
         consumer._fetcher._get_actions_per_node = self._plan_requests
 
@@ -92,7 +92,7 @@ class Feed:
         self._consumer._coordinator.check_errors()
         # The set is live: a partition asked for during the wait is delivered by this same call.
         fetched = await self._consumer._fetcher.fetched_records(
-            self._wanted, _POLL_SECONDS, _RECORDS_PER_POLL
+            self._wanted, _POLL_SECONDS, self.records_per_poll
         )
         fetches = []
         for partition in self._wanted - {_NO_PARTITION}:

@@ -21,8 +21,9 @@ from streams.adapter.writer import BATCH_BYTES, PATIENCE_SECONDS, Writer
 from streams.worker.batches import SourcedPosts, positions, source_id
 from streams.worker.context import Context
 from streams.worker.learner import Learner
-from streams.worker.merge import Merge
+from streams.worker.merge import ROUND_POSTS, Merge
 from streams.worker.rejects import Rejects
+from streams.worker.slicing import Slicer
 from streams.worker.sources import Start
 
 _COMMIT_SECONDS = 1.0
@@ -40,6 +41,7 @@ class Intake:
     ) -> None:
         self._context, self._feed, self._writer, self._learner = context, feed, writer, learner
         self._rejects = Rejects(context)
+        self._slicer = Slicer()
         self._merge = Merge(feed)
         for partition, start in starts.items():
             self._merge.open(partition, *start)
@@ -47,19 +49,10 @@ class Intake:
         self._committed: dict[TopicPartition, int] = {}
 
     def accept(self, fetch: Fetch) -> None:
-        """Read a fetch's records as posts."""
-        context, (topic, partition), records = self._context, fetch.partition, fetch.records
-        timestamps = [record.timestamp or 0 for record in records]
-        reading = context.reader.read(
-            list(map(attrgetter("value"), records)), timestamps, actions=topic == context.topics.events
-        )
-        self._rejects.add(fetch, reading)
-        offsets = np.fromiter(map(attrgetter("offset"), records), np.int64, len(records))[reading.origin]
-        source = np.full(len(offsets), source_id(context.topic_ids[topic], partition))
-        batch = SourcedPosts(
-            reading.posts, source, positions(offsets), np.array(timestamps, np.int64)[reading.origin]
-        )
-        self._merge.add(fetch.partition, batch, offsets, fetch.next_offset)
+        with self._slicer.timing(len(fetch.records)):
+            self._read(fetch)
+        # A poll is read in one go, and only under a backlog is it full.
+        self._feed.records_per_poll = min(ROUND_POSTS, self._slicer.size(backlog=True))
 
     async def run(self) -> None:
         while True:
@@ -94,6 +87,20 @@ class Intake:
 
     def lag(self) -> int:
         return sum(max(0, self._feed.end(partition) - done) for partition, done in self._passed_on.items())
+
+    def _read(self, fetch: Fetch) -> None:
+        context, (topic, partition), records = self._context, fetch.partition, fetch.records
+        timestamps = [record.timestamp or 0 for record in records]
+        reading = context.reader.read(
+            list(map(attrgetter("value"), records)), timestamps, actions=topic == context.topics.events
+        )
+        self._rejects.add(fetch, reading)
+        offsets = np.fromiter(map(attrgetter("offset"), records), np.int64, len(records))[reading.origin]
+        source = np.full(len(offsets), source_id(context.topic_ids[topic], partition))
+        batch = SourcedPosts(
+            reading.posts, source, positions(offsets), np.array(timestamps, np.int64)[reading.origin]
+        )
+        self._merge.add(fetch.partition, batch, offsets, fetch.next_offset)
 
     async def _send_to_others(self, batch: SourcedPosts) -> SourcedPosts | None:
         """Returns the rest: the posts of this worker's own shards."""

@@ -35,7 +35,7 @@ class Learner:
         for shard in shards.values():
             self._merge.open(shard.input, shard.state.offset, ends[shard.input])
         self._handed: asyncio.Queue[SourcedPosts] = asyncio.Queue()
-        self._slicer = Slicer(context.monitor.has_backlog)
+        self._slicer = Slicer()
         self._sweep = Sweep(context, items.engine, shards)
         self._publisher = Publisher(context, items.engine, shards)
         self.checkpoints = Checkpoints(context, items, shards, self._publisher)
@@ -92,10 +92,10 @@ class Learner:
         return True
 
     async def _learn(self, batch: SourcedPosts) -> None:
-        def learn_slice(first: int, size: int) -> None:
-            self._learn_slice(batch.take(slice(first, first + size)) if size < len(batch) else batch)
+        def learn_slice(rows: slice) -> None:
+            self._learn_slice(batch if rows == slice(0, len(batch)) else batch.take(rows))
 
-        await self._slicer.run(learn_slice, len(batch))
+        await self._slicer.run(learn_slice, len(batch), backlog=self._context.monitor.has_backlog())
         await self._publisher.publish_due()
 
     def _learn_slice(self, batch: SourcedPosts) -> None:

@@ -18,7 +18,7 @@ _BACKLOG_LISTS = 2000
 class Publisher:
     def __init__(self, context: Context, engine: Engine, shards: dict[int, Shard]) -> None:
         self._context, self._engine, self._shards = context, engine, shards
-        self._slicer = Slicer(context.monitor.has_backlog)
+        self._slicer = Slicer()
         self._produced: list[np.ndarray] = []
         self._trending: list[str] | None = None
 
@@ -27,9 +27,12 @@ class Publisher:
         self._produced.append(produced)
 
     async def publish_due(self) -> None:
-        due = self._engine.awaiting_lists
-        if due >= _BACKLOG_LISTS or not self._context.monitor.has_backlog():
-            await self._slicer.run(lambda _, size: self._send(self._engine.take_due_lists(most=size)), due)
+        def publish_slice(users: slice) -> None:
+            self._send(self._engine.take_due_lists(most=users.stop - users.start))
+
+        due, backlog = self._engine.awaiting_lists, self._context.monitor.has_backlog()
+        if due >= _BACKLOG_LISTS or not backlog:
+            await self._slicer.run(publish_slice, due, backlog=backlog)
 
     def publish_shard(self, number: int) -> None:
         self._send(self._engine.take_due_lists(number))

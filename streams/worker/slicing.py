@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 _SLICE_SECONDS = 0.003
 # Each slice has a fixed cost, and in a backlog nothing matters more than catching up.
@@ -13,22 +14,30 @@ _PASSES = 8
 
 
 class Slicer:
-    """Sizes slices by time, since a post may take 5 µs or 50, and a list far more."""
+    """Sizes slices by time, since a post may take 5 µs or 50."""
 
-    def __init__(self, has_backlog: Callable[[], bool]) -> None:
-        self._has_backlog = has_backlog
+    def __init__(self) -> None:
         self._seconds_each = _SLICE_SECONDS / _SMALLEST_SLICE
 
-    async def run(self, work: Callable[[int, int], None], count: int) -> None:
-        """Call `work` with the first number and the size of each slice of `count` things."""
-        seconds, done = _BACKLOG_SLICE_SECONDS if self._has_backlog() else _SLICE_SECONDS, 0
+    def size(self, *, backlog: bool) -> int:
+        seconds = _BACKLOG_SLICE_SECONDS if backlog else _SLICE_SECONDS
+        return max(_SMALLEST_SLICE, int(seconds / self._seconds_each))
+
+    @contextmanager
+    def timing(self, size: int) -> Iterator[None]:
+        started = time.thread_time()
+        yield
+        if size >= _SMALLEST_SLICE:
+            self._seconds_each += ((time.thread_time() - started) / size - self._seconds_each) / 4
+
+    async def run(self, work: Callable[[slice], None], count: int, *, backlog: bool) -> None:
+        """Call `work` with slices of about equal size that cover `count` things."""
+        done = 0
         while done < count:
-            slices_left = max(1, round((count - done) / max(_SMALLEST_SLICE, seconds / self._seconds_each)))
-            size, started = (count - done) // slices_left, time.thread_time()
-            work(done, size)
+            size = (count - done) // max(1, round((count - done) / self.size(backlog=backlog)))
+            with self.timing(size):
+                work(slice(done, done + size))
             done += size
-            if size >= _SMALLEST_SLICE:
-                self._seconds_each += ((time.thread_time() - started) / size - self._seconds_each) / 4
             await give_way()
 
 

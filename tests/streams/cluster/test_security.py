@@ -16,6 +16,7 @@ from streams.doctor.checks import examine
 from streams.doctor.setup import setup_script
 from streams.errors import UserError
 from tests.running import eventually, terec
+from tests.traffic import passed_on, produce
 
 WAYS = ["tls", "mutual", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "PLAIN-clear", "SCRAM-SHA-512-clear"]
 
@@ -126,6 +127,7 @@ def test_a_worker_and_every_command_need_only_the_listed_rights_and_show_no_secr
     run("doctor")
     run("backup", tmp_path / "state")
     # Trimming is the one thing for which a worker needs to delete.
+    produce(cluster, [(b"", passed_on([], 0, []))], Topics(cluster.app_id).shards)
     eventually(lambda: first_offset(secured, Topics(cluster.app_id).shards) > 0)
     shown.append(json.dumps(worker.get("/api/v1/status")))
     assert worker.stop() == 0

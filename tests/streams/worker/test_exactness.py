@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import time
 from collections import Counter
 from urllib.parse import quote
 
@@ -11,9 +12,19 @@ from kafka.structs import OffsetAndMetadata
 
 from models.planted import plant
 from streams.cluster import clients
-from streams.cluster.topics import Topics, ensure_events_topic
+from streams.cluster.topics import Topics, ensure_events_topic, ensure_topics
+from streams.worker.batches import source_id
 from tests.running import eventually
-from tests.traffic import by_key, events_of, last_lists, produce, published_events, record_of, records_of
+from tests.traffic import (
+    by_key,
+    events_of,
+    last_lists,
+    passed_on,
+    produce,
+    published_events,
+    record_of,
+    records_of,
+)
 
 EVENTS = events_of(plant(posts=60_000, users=400, text=False).posts)
 RECORDS = list(map(record_of, EVENTS))
@@ -61,6 +72,26 @@ def test_counts_survive_a_kill_a_lost_disk_and_a_replay(cluster, start_worker):
     worker.start()
     assert worker.metric("terec_restored_records_total") == 0
     expect(cluster, worker, EVENTS)
+
+
+def test_what_another_reader_passed_on_comes_first_and_no_offset_outruns_a_checkpoint(cluster, start_worker):
+    topics, passed, read = Topics(cluster.app_id), 20_000, 15_000
+    source = source_id(ensure_topics(cluster, shards=1)[topics.events], 0)
+    produce(cluster, RECORDS[:30_000], partitioner=lambda *_: 0)
+    parts = [range(first, first + 100) for first in range(0, passed, 100)]
+    produce(
+        cluster, [(b"", passed_on([EVENTS[n] for n in part], source, part)) for part in parts], topics.shards
+    )
+    with clients.admin(cluster) as admin:
+        admin.alter_group_offsets(
+            cluster.app_id, {TopicPartition(topics.events, 0): OffsetAndMetadata(read, "", -1)}
+        )
+    worker = start_worker(cluster, "--shards", 1, "--checkpoint-every", 5, "--session-timeout", 2)
+    eventually(lambda: worker.get("/api/v1/status")["lag"] == 0)
+    time.sleep(1.5)  # Intake tries to commit every second.
+    worker.kill()
+    worker.start()
+    expect(cluster, worker, EVENTS[:30_000])
 
 
 @pytest.mark.parametrize("model", ["terec", "ttcam", "trending"])
