@@ -142,6 +142,19 @@ def test_a_user_and_a_tag_made_of_markup_stay_text(site, site_cluster, open_page
     site.send({"action": "unblock", "item": MARKUP})
 
 
+def test_what_a_user_has_dismissed_stays_out_of_a_degraded_list(site, open_page):
+    trending = site.get("recommendations").json | {"degraded": True}
+    hidden, *others = (entry["label"] for entry in trending["items"])
+    site.send({"user": "picky", "item": "anything"}, {"user": "picky", "action": "hide", "item": hidden})
+    page = compose_as(open_page, site, "picky")
+    expect(page.get_by_text("Dismissed")).to_be_visible()
+    page.route("**/api/v1/recommendations", lambda route: route.fulfill(json=trending))
+    page.get_by_label("Your post").fill("Meanwhile")
+    expect(page.get_by_text("while this user’s worker recovers")).to_be_visible()
+    expect(labels(page)).to_have_count(len(others))
+    expect(suggestion(page, hidden)).to_have_count(0)
+
+
 def test_a_user_is_forgotten_after_a_confirmation(site, open_page):
     site.send({"user": "departing", "item": "goodbye"})
     page = compose_as(open_page, site, "departing")

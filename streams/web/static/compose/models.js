@@ -1,6 +1,5 @@
 // The same request put to each model, side by side.
 
-import { api } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
 import { empty, panel } from "../parts/panel.js";
 import { card, tag } from "../parts/widgets.js";
@@ -13,9 +12,9 @@ const MODELS = {
 };
 const LENGTH = 5;
 
-export function modelColumns(request) {
+export function modelColumns(request, recommend) {
   const content = h("div.models");
-  const load = () => Promise.all(Object.keys(MODELS).map((model) => api.recommend({ ...request(), model, k: LENGTH })));
+  const load = () => Promise.all(Object.keys(MODELS).map((model) => recommend({ ...request(), model, k: LENGTH })));
 
   function column({ items }, index) {
     const [model, about] = Object.entries(MODELS)[index];

@@ -52,7 +52,8 @@ export function profileCard({ author, onUnhide, onForget }) {
   }
 
   const profile = panel({ content, load: () => api.user(author.name), show, rows: 6 });
-  return { ...profile, node: card("What it knows", count, profile.node) };
+  const hides = (user, item) => before?.user === user && before.hidden.some((entry) => entry.item === item);
+  return { ...profile, hides, node: card("What it knows", count, profile.node) };
 }
 
 const part = (title, note, ...children) => h("div", h("h3", title, h("small", note)), ...children);

@@ -1,6 +1,5 @@
 // The list for the draft as it stands: each item with its reason, to use or to dismiss.
 
-import { api } from "../parts/api.js";
 import { fill, h, keyedList } from "../parts/dom.js";
 import { empty, panel } from "../parts/panel.js";
 import { tag } from "../parts/widgets.js";
@@ -16,7 +15,7 @@ const REASONS = {
 };
 const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 
-export function suggestionList({ request, onUse, onDismiss }) {
+export function suggestionList({ request, recommend, onUse, onDismiss }) {
   const list = h("ol.suggestions", { "aria-label": "Suggestions", onkeydown });
   const note = h("p");
   const showRows = keyedList(list, (entry) => entry.item, row);
@@ -59,7 +58,7 @@ export function suggestionList({ request, onUse, onDismiss }) {
 
   async function load() {
     const asked = request();
-    return { asked, ...(await api.recommend(asked)) };
+    return { asked, ...(await recommend(asked)) };
   }
 
   function show({ asked, items, model, events, degraded }) {

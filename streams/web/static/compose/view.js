@@ -1,5 +1,6 @@
 // Compose: write a post as any user, and watch their suggestions follow it.
 
+import { api } from "../parts/api.js";
 import { h } from "../parts/dom.js";
 import { every } from "../parts/panel.js";
 import { confirmed, intro, tag } from "../parts/widgets.js";
@@ -17,11 +18,18 @@ export function compose(signal) {
   const draft = draftBox({ onChange: followDraft, onPost: post });
   const onlyNew = h("input", { type: "checkbox", role: "switch", onchange: followDraft });
   const request = () => ({ user: author.name, new: onlyNew.checked, ...draft.request() });
-  const suggestions = suggestionList({ request, onUse: draft.use, onDismiss: hide });
-  const models = modelColumns(request);
+  const suggestions = suggestionList({ request, recommend, onUse: draft.use, onDismiss: hide });
+  const models = modelColumns(request, recommend);
   const profile = profileCard({ author, onUnhide: unhide, onForget: forget });
   const panels = [suggestions, models, profile];
   let pause;
+
+  async function recommend(asked) {
+    const list = await api.recommend(asked);
+    // Only the user's own worker knows what they have dismissed, and a degraded list comes from another.
+    if (list.degraded) list.items = list.items.filter(({ item }) => !profile.hides(asked.user, item));
+    return list;
+  }
 
   function followDraft() {
     suggestions.refresh();
