@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from itertools import chain
 
 from aiokafka import TopicPartition
-from kafka.partitioner import murmur2
 
 from streams.adapter.consumer import Record
 from streams.cluster import clients
+from streams.cluster.describing import describe
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, describe
 from streams.errors import UserError
 from streams.logs import printable
 from streams.state.log import open_log
@@ -66,6 +66,5 @@ def _partitions(cluster: ClusterSettings, key: bytes | None) -> list[TopicPartit
         topic = describe(admin, [name]).get(name)
     if topic is None:
         raise UserError(f"There is no topic {name} yet: start `terec worker` first, or check --app-id.")
-    # kafka-python's hash, because ours would load numba for one name.
-    numbers = range(topic.partitions) if key is None else [(murmur2(key) & 0x7FFFFFFF) % topic.partitions]
+    numbers = range(topic.partitions) if key is None else [clients.hash_of_key(key) % topic.partitions]
     return [TopicPartition(name, number) for number in numbers]

@@ -11,8 +11,10 @@ from kafka import KafkaAdminClient
 from streams.adapter.writer import open_writer
 from streams.backup.forgotten import Markers
 from streams.cluster import clients, rights
+from streams.cluster.describing import describe, is_empty, topic_ids
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, describe, ensure_topics, is_empty, topic_ids
+from streams.cluster.topics import ensure_topics
 from streams.errors import UserError
 from streams.state.format import FRESH_KEY
 from streams.state.log import open_log

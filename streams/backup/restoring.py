@@ -10,9 +10,10 @@ from streams.backup.forgotten import Markers
 from streams.backup.loader import Loader
 from streams.backup.relisting import Relisting
 from streams.cluster import clients
-from streams.cluster.layout import misfits
+from streams.cluster.describing import describe, topic_ids
+from streams.cluster.layout import Topics, misfits
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, describe, ensure_topics, topic_ids
+from streams.cluster.topics import ensure_topics
 from streams.state import format
 from streams.state.layout import layout_of
 from streams.state.log import open_log

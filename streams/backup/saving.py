@@ -15,8 +15,9 @@ from streams.backup.archive import Part, record_frames
 from streams.backup.cut import Cut, take_cut
 from streams.backup.latest import Latest
 from streams.cluster import clients
+from streams.cluster.describing import topic_ids
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, topic_ids
 from streams.errors import UserError
 from streams.state.format import CHECKPOINT_KEY, Layout
 from streams.state.layout import check_layout, layout_of, lost_state

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka import errors as kafka_errors
+from kafka.partitioner import murmur2
 
 from streams.cluster.connection import UnreachableError, require_broker, tls_context
 from streams.cluster.greeting import refused_login
@@ -31,6 +32,11 @@ def producer(cluster: ClusterSettings, **options: Any) -> KafkaProducer:
 
 def consumer(cluster: ClusterSettings, **options: Any) -> KafkaConsumer:
     return _connect(KafkaConsumer, cluster, allow_auto_create_topics=False, **options)
+
+
+def hash_of_key(key: bytes) -> int:
+    """That of Kafka's default partitioner, and of shards. Unlike `models.sharding`, it loads no numba."""
+    return int(murmur2(key)) & 0x7FFFFFFF
 
 
 def aiokafka_options(cluster: ClusterSettings) -> dict[str, Any]:

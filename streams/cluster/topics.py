@@ -1,35 +1,21 @@
-"""Creating an app's topics, and checking those that exist."""
+"""Creating an app's topics, and refusing existing ones that do not fit."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
 
-from kafka import KafkaAdminClient, TopicPartition
+from kafka import KafkaAdminClient
 from kafka import errors as kafka_errors
-from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
+from kafka.admin import ConfigResource, ConfigResourceType
 
 from streams.cluster import clients
+from streams.cluster.describing import Topic, describe, is_empty, topic_ids
 from streams.cluster.layout import EVENTS_PARTITIONS, TopicPlan, Topics, durability, misfits
 from streams.cluster.settings import ClusterSettings
 from streams.errors import UserError
 
-__all__ = ["Topic", "Topics", "describe", "ensure_events_topic", "ensure_topics", "is_empty", "topic_ids"]
+__all__ = ["Topics", "ensure_events_topic", "ensure_topics"]
 
 log = logging.getLogger(__name__)
-
-
-class Topic(NamedTuple):
-    """A topic as it is on the cluster."""
-
-    id: str
-    partitions: int
-    copies: int
-    in_sync: int
-    """The fewest up-to-date copies that any of its partitions has."""
-    settings: dict[str, str]
-    """Empty if we may not read them."""
-    configured: bool
-    """Whether any setting is its own rather than the broker's default."""
 
 
 def ensure_topics(cluster: ClusterSettings, shards: int, sources: Sequence[str] = ()) -> dict[str, str]:
@@ -60,50 +46,6 @@ def ensure_events_topic(cluster: ClusterSettings) -> int:
         if not describe(admin, [name]):
             _create(admin, cluster, {name: TopicPlan(EVENTS_PARTITIONS, {})})
         return describe(admin, [name])[name].partitions
-
-
-def topic_ids(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, str]:
-    """Of those that exist. A topic that is deleted and made again has a new id."""
-    return {name: str(topic["topic_id"]) for name, topic in _metadata(admin, names).items()}
-
-
-def _metadata(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, Any]:
-    existing = {}
-    for topic in admin.describe_topics(sorted(set(names))):
-        error = kafka_errors.for_code(topic["error_code"])
-        if error is kafka_errors.TopicAuthorizationFailedError:
-            raise UserError(
-                f"Kafka does not let us see {topic['name']}: `terec doctor` lists the ACLs to add."
-            )
-        if topic["partitions"]:
-            existing[topic["name"]] = topic
-    return existing
-
-
-def describe(admin: KafkaAdminClient, names: Iterable[str]) -> dict[str, Topic]:
-    """Those of the topics that exist."""
-    existing = _metadata(admin, names)
-    resources = [ConfigResource(ConfigResourceType.TOPIC, name) for name in existing]
-    settings = admin.describe_configs(resources, config_filter="all").get("topic", {})
-    return {
-        name: Topic(
-            id=str(topic["topic_id"]),
-            partitions=len(topic["partitions"]),
-            copies=min(len(partition["replica_nodes"]) for partition in topic["partitions"]),
-            in_sync=min(len(partition["isr_nodes"]) for partition in topic["partitions"]),
-            settings={key: entry["value"] for key, entry in settings[name].items()},
-            configured=any(
-                entry["config_source"] == "DYNAMIC_TOPIC_CONFIG" for entry in settings[name].values()
-            ),
-        )
-        for name, topic in existing.items()
-    }
-
-
-def is_empty(admin: KafkaAdminClient, name: str, topic: Topic) -> bool:
-    """Whether it has never held a record."""
-    latest = {TopicPartition(name, number): OffsetSpec.LATEST for number in range(topic.partitions)}
-    return not any(end.offset for end in admin.list_partition_offsets(latest).values())
 
 
 def _create(admin: KafkaAdminClient, cluster: ClusterSettings, plans: Mapping[str, TopicPlan]) -> None:

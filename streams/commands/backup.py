@@ -17,7 +17,6 @@ def backup(file: Path, /, *, json: bool = False, cluster: ClusterSettings) -> No
     json
         Print the summary as JSON.
     """
-
     from rich.console import Console
 
     from streams.backup.archive import is_backup

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from cyclopts.types import Port
 
+from streams.worker.settings import WorkerSettings
 
-def kafka(*, port: Port = 9092, data_dir: Path = Path("terec-data")) -> None:
+
+def kafka(*, port: Port = 9092, data_dir: Path = WorkerSettings.data_dir) -> None:
     """Run a one-node Apache Kafka on loopback, until Ctrl-C.
 
     Parameters

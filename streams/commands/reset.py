@@ -6,13 +6,14 @@ from cyclopts.types import PositiveInt
 
 from streams.cluster.settings import ClusterSettings
 from streams.command_line.confirming import Yes, confirm
+from streams.worker.settings import WorkerSettings
 
 
 def reset(
     *,
     yes: Yes = False,
     shards: PositiveInt | None = None,
-    data_dir: Path = Path("terec-data"),
+    data_dir: Path = WorkerSettings.data_dir,
     cluster: ClusterSettings,
 ) -> None:
     """Discard all that an app id has learned and published. Its workers must be stopped.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from streams.cluster.settings import ClusterSettings
 from streams.command_line.confirming import Yes, confirm
+from streams.worker.settings import WorkerSettings
 
 
 def restore(
@@ -14,7 +15,7 @@ def restore(
     *,
     forgotten_in: tuple[Path, ...] = (),
     yes: Yes = False,
-    data_dir: Path = Path("terec-data"),
+    data_dir: Path = WorkerSettings.data_dir,
     json: bool = False,
     cluster: ClusterSettings,
 ) -> None:
@@ -35,7 +36,6 @@ def restore(
     json
         Print the summary as JSON.
     """
-
     from rich.console import Console
 
     from streams.backup import archive, clearing, restoring

@@ -6,10 +6,10 @@ from kafka import KafkaAdminClient
 
 from models.durations import DAY, format_duration
 from models.settings import EngineSettings
+from streams.cluster.describing import Topic, describe
 from streams.cluster.layout import TopicPlan, Topics, misfits
 from streams.cluster.rights import creating_right, granted, may_create
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topic, describe
 from streams.doctor.findings import Finding, Level
 from streams.doctor.setup import principal
 

@@ -160,27 +160,6 @@ class Broker:
         }
 
 
-def start_cluster(data_dir: Path, size: int, properties: Mapping[str, object] | None = None) -> list[Broker]:
-    ports = tuple(free_port() for _ in range(size))
-    cluster_id = Broker(data_dir).cluster_id
-    brokers = [
-        Broker(
-            data_dir / str(node),
-            properties=properties or {},
-            node=node,
-            controller_ports=ports,
-            cluster_id=cluster_id,
-        )
-        for node in range(size)
-    ]
-    # None is ready until a majority has elected a controller.
-    for broker in brokers:
-        broker.launch()
-    for broker in brokers:
-        broker.wait_until_started()
-    return brokers
-
-
 def _escaped(value: object) -> str:
     """Java reads properties as Latin-1, with escapes for UTF-16 code units."""
     units = memoryview(str(value).encode("utf-16")[2:]).cast("H")

@@ -10,7 +10,7 @@ from streams.reading import hashtags, limits
 from streams.reading.names import Spellings, name_of
 from streams.reading.rejections import Reason, UnusableError, quoted
 from streams.reading.settings import ReadingSettings
-from streams.reading.times import seconds_of
+from streams.reading.times.seconds import seconds_of
 
 ACTIONS = {action.name.lower(): action for action in Action}
 WITHOUT_USER = (Action.BLOCK, Action.UNBLOCK)

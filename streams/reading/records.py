@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from models.posts import Post, Posts
-from streams.reading import compact_dates, decoding, fields, limits
+from streams.reading import decoding, fields, limits
 from streams.reading.events import Event, post_of
 from streams.reading.lanes.lane import Values
 from streams.reading.lanes.plain import PlainLane
 from streams.reading.lanes.posts import PostLane
 from streams.reading.names import Spellings
-from streams.reading.rejections import Reason, Rejection, UnusableError, diagnosis, rejection_of
+from streams.reading.rejections import Reason, Rejection, UnusableError, rejection_of
 from streams.reading.settings import ReadingSettings
 from streams.reading.shapes import Shapes
+from streams.reading.times import compact_dates
 from streams.reading.where import Where
 
 _Part = tuple[Posts, np.ndarray]
@@ -37,8 +38,6 @@ class RecordReader:
     Field options describe other people's records. So that `terec send` and HTTP keep working beside
     them, they leave terec's own events on its own topic alone, unless `options_for_all` is set.
     """
-
-    diagnosis = staticmethod(diagnosis)
 
     def __init__(
         self, settings: ReadingSettings, *, options_for_all: bool = False, require_time: bool = False

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 
 from models.posts import Action, Posts, Ragged
-from streams.reading import compact_dates
 from streams.reading.lanes.plain import PlainEvent
+from streams.reading.times import compact_dates
 
 _encode = msgspec.json.Encoder().encode
 

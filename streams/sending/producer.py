@@ -7,18 +7,21 @@ from typing import Any
 
 import numpy as np
 from kafka import KafkaProducer, TopicPartition
-from kafka.partitioner import murmur2
 
 from models.posts import Posts
 from streams.cluster import clients
+from streams.cluster.describing import describe
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, describe, ensure_events_topic
+from streams.cluster.topics import ensure_events_topic
 from streams.sending import batches
 from streams.sending.encoding import records_of
 
 _BATCH_BYTES = 512 * 1024
 _PATIENCE_SECONDS = 120
 """How long Kafka may be away before we give up. Until then, retries neither lose nor double a record."""
+_hash = lru_cache(maxsize=2**18)(clients.hash_of_key)
+"""A user's records then join those that Java and Python producers send."""
 
 
 class NotDeliveredError(Exception):
@@ -86,9 +89,3 @@ def _check(future: Any) -> None:
     *_, error_of_record = future.value
     if error_of_record:
         raise NotDeliveredError(type(error_of_record(0)).__name__)
-
-
-@lru_cache(maxsize=2**18)
-def _hash(key: bytes) -> int:
-    """Kafka's default, so that a user's records join those that Java and Python producers send."""
-    return int(murmur2(key)) & 0x7FFFFFFF

@@ -8,10 +8,9 @@ from typing import TypeVar
 from streams.web.answers import ClusterStatus, LiveRecall
 from streams.web.calls import Call
 from streams.web.peers import NoAnswerError
-from streams.worker.status import WorkerStatus
+from streams.worker.status import RECENT_REJECTS, WorkerStatus
 
 DEADLINE = 2.0
-RECENT_REJECTS = 20
 
 Time = TypeVar("Time", int, float)
 

@@ -12,12 +12,11 @@ from streams.reading.rejections import Reason
 from streams.state.format import ThemesManifest
 from streams.worker.metrics import Metrics, totals
 from streams.worker.settings import Settings
-from streams.worker.status import Recall, Reject, State, WorkerStatus
+from streams.worker.status import RECENT_REJECTS, Recall, Reject, State, WorkerStatus
 
 logger = logging.getLogger(__name__)
 
 _BACKLOG_POSTS = 20_000
-RECENT_REJECTS = 20
 _RATE_SECONDS = 5
 _POSTS_PER_LATENCY_SAMPLE = 256
 

@@ -11,10 +11,9 @@ from streams.adapter.feed import Fetch
 from streams.adapter.writer import Headers, Outgoing, Writer
 from streams.cluster.layout import REJECTED_BYTES
 from streams.reading.records import Reading
-from streams.reading.rejections import Rejection
+from streams.reading.rejections import Rejection, diagnosis
 from streams.worker.context import Context
-from streams.worker.monitor import RECENT_REJECTS
-from streams.worker.status import Reject
+from streams.worker.status import RECENT_REJECTS, Reject
 
 _ROOM_FOR_OUR_HEADERS = 16_000
 # So many in a row, with nothing usable between them, are taken for a wrong format or setting.
@@ -53,12 +52,12 @@ class Rejects:
         elif reading.rejected:
             run.extend(reading.rejected)
             if len(run) >= _UNUSABLE_RUN:
-                diagnosis = self._context.reader.diagnosis(list(run))
-                monitor.problem(f"unusable {topic}", f"No recent record of {topic} can be used. {diagnosis}")
+                cure = diagnosis(run)
+                monitor.problem(f"unusable {topic}", f"No recent record of {topic} can be used. {cure}")
 
     def _diagnose_where(self) -> None:
-        if diagnosis := self._context.reader.where.diagnosis():
-            self._context.monitor.problem("where", f"--where has left out every record so far. {diagnosis}")
+        if cure := self._context.reader.where.diagnosis():
+            self._context.monitor.problem("where", f"--where has left out every record so far. {cure}")
         else:
             self._context.monitor.solved("where")
 

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 State = Literal["starting", "rebalancing", "restoring", "serving", "waiting-for-kafka"]
+RECENT_REJECTS = 20
 
 
 class Reject(msgspec.Struct, frozen=True):

@@ -6,14 +6,28 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from streams.cluster import clients
+from streams.cluster.describing import describe
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, describe
 from streams.doctor.checks import examine
-from streams.local_kafka.broker import start_cluster
+from streams.local_kafka.broker import Broker
+from streams.processes import free_port
 from tests.load import assert_exact, long_stream, under_load, wait_for_progress
 from tests.running import eventually, fetch
 
 pytestmark = pytest.mark.long
+
+
+def start_cluster(folder, size):
+    ports = tuple(free_port() for _ in range(size))
+    shared = {"controller_ports": ports, "cluster_id": Broker(folder).cluster_id}
+    brokers = [Broker(folder / str(node), node=node, **shared) for node in range(size)]
+    # None is ready until a majority has elected a controller.
+    for broker in brokers:
+        broker.launch()
+    for broker in brokers:
+        broker.wait_until_started()
+    return brokers
 
 
 def test_a_rolling_restart_under_load_loses_nothing_and_the_other_worker_keeps_answering(

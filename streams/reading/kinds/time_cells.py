@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from streams.reading import compact_dates
 from streams.reading.kinds.chunks import Column, UnreadableError
 from streams.reading.settings import TimeUnit
+from streams.reading.times import compact_dates
 
 _SPREADSHEET_DAYS = (25_569, 73_051)
 """1970 to 2100."""

@@ -13,9 +13,10 @@ import msgspec
 import numpy as np
 
 from models.posts import Posts
-from streams.reading import compact_dates, limits
+from streams.reading import limits
 from streams.reading.names import Spellings
 from streams.reading.settings import ReadingSettings
+from streams.reading.times import compact_dates
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=limits.ID_BYTES // 4)]
 Number = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]

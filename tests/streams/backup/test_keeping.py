@@ -9,8 +9,10 @@ from kafka import TopicPartition
 from models.planted import plant
 from streams.backup import archive
 from streams.cluster import clients
+from streams.cluster.describing import topic_ids
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, ensure_events_topic, topic_ids
+from streams.cluster.topics import ensure_events_topic
 from streams.local_kafka.broker import Broker
 from tests.load import assert_exact, under_load, wait_for_progress
 from tests.running import eventually, flags, terec

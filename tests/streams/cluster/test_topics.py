@@ -4,7 +4,9 @@ import pytest
 
 from streams.cluster import clients
 from streams.cluster.connection import UnreachableError
-from streams.cluster.topics import Topics, describe, ensure_events_topic, ensure_topics
+from streams.cluster.describing import describe
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_events_topic, ensure_topics
 from streams.errors import UserError
 from streams.processes import free_port
 

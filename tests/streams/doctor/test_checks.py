@@ -1,7 +1,9 @@
 import json
 
 from streams.cluster import clients
-from streams.cluster.topics import Topics, describe, ensure_topics
+from streams.cluster.describing import describe
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_topics
 from streams.doctor.checks import examine
 from tests.running import flags, terec
 

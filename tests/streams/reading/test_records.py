@@ -5,7 +5,7 @@ import pytest
 from models.packing import pack
 from models.posts import Action
 from streams.reading import limits
-from streams.reading.records import RecordReader
+from streams.reading.rejections import diagnosis
 from tests.streams.reading.samples import change, enveloped
 from tests.streams.reading.verdicts import NOW, TIME, events, is_skipped, read, rejection
 
@@ -188,6 +188,6 @@ def test_where_can_ask_for_debeziums_updates():
 
 def test_an_unusable_source_is_diagnosed_by_its_commonest_fault():
     avro = b"\0\0\0\0\x01\x06ann"
-    assert "Avro" in RecordReader.diagnosis(read({}, avro, avro).rejected)
-    advice = RecordReader.diagnosis(read({"who": {"id": 1}}, user_field="how.id").rejected)
+    assert "Avro" in diagnosis(read({}, avro, avro).rejected)
+    advice = diagnosis(read({"who": {"id": 1}}, user_field="how.id").rejected)
     assert "'who.id'" in advice and "--user-field" in advice

@@ -2,7 +2,7 @@ import pytest
 
 from streams.reading.rejections import UnusableError
 from streams.reading.settings import ReadingSettings
-from streams.reading.times import seconds_of
+from streams.reading.times.seconds import seconds_of
 from tests.streams.reading.verdicts import TIME
 
 

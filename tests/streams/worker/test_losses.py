@@ -3,7 +3,9 @@
 from kafka import TopicPartition
 
 from streams.cluster import clients
-from streams.cluster.topics import Topics, describe, ensure_events_topic
+from streams.cluster.describing import describe
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_events_topic
 from tests.running import eventually, flags, terec
 from tests.traffic import produce, published_events, record_of
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from streams.reading.local_dates import DoubtError
+from streams.reading.times.local_dates import DoubtError
 
 DAYS = range(10**7, 10**8)
 """Numbers of eight digits. As seconds they are 1970 to 1973, which a stream that counts from 0 does reach."""

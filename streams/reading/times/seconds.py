@@ -1,14 +1,15 @@
-"""Times, however they are spelled, as Unix seconds."""
+"""Any time as Unix seconds."""
 
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from streams.reading import compact_dates, limits
-from streams.reading.local_dates import NO_TIME, DoubtError, parse_local_spelling
+from streams.reading import limits
 from streams.reading.rejections import Reason, UnusableError, quoted
 from streams.reading.settings import ReadingSettings
+from streams.reading.times import compact_dates
+from streams.reading.times.local_dates import NO_TIME, DoubtError, parse_local_spelling
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)

@@ -1,0 +1,1 @@
+"""Times, however they are spelled. `seconds.py` is the way in."""
