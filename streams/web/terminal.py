@@ -66,6 +66,8 @@ def print_status(status: ClusterStatus) -> None:
         number_column("Events/s"),
     ]
     print_table(columns, map(_worker_row, status.workers))
+    if status.recent_rejects or status.problems:
+        print()
     for reject in status.recent_rejects[:_RECENT_REJECTS]:
         print(printable(f"Rejected at {reject.topic}/{reject.partition}/{reject.offset}: {reject.detail}"))
     for problem in status.problems:

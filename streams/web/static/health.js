@@ -33,7 +33,10 @@ export function health(signal) {
       [lag, "lag", COLOURS[3]],
     ]) {
       const values = samples.map((sample) => sample[name]);
-      timeChart(plot, [curve(times, values, colour, { hovertemplate: "%{y}<extra></extra>" })], fromZero(values));
+      const trace = curve(times, values, colour, { hovertemplate: "%{y}<extra></extra>" });
+      // A spline would swing below zero between two samples of it.
+      trace.line.shape = "linear";
+      timeChart(plot, [trace], fromZero(values));
     }
     recallNote.textContent = `how often the next item was in the top ${status.k}`;
     fill(
@@ -65,7 +68,7 @@ function figuresOf(status) {
   const rejected = Object.values(status.rejected).reduce((sum, count) => sum + count, 0);
   return [
     figure("Events learned", compact(status.events), `${compact(status.events_per_second)} per second`),
-    figure("Lag", compact(status.lag), status.stream_time ? `at ${moment(status.stream_time)}` : "no events yet"),
+    figure("Lag", compact(status.lag), status.stream_time ? `stream at ${moment(status.stream_time)}` : "no events yet"),
     figure("Last checkpoint", ago(status.last_checkpoint), plural(status.shard_count, "shard")),
     figure("Last refit", ago(status.last_refit), plural(status.refits, "refit")),
     figure("Rejected", compact(rejected), `${compact(status.skipped)} skipped`),
