@@ -16,8 +16,8 @@ from streams.worker.context import Context
 from streams.worker.status import RECENT_REJECTS, Reject
 
 _ROOM_FOR_OUR_HEADERS = 16_000
-# So many in a row, with nothing usable between them, are taken for a wrong format or setting.
-_UNUSABLE_RUN = 3
+# So many in a row, with nothing usable for so long, are taken for a wrong format or setting.
+_UNUSABLE_RUN, _UNUSABLE_SECONDS = 3, 5
 
 
 class Rejects:
@@ -25,6 +25,7 @@ class Rejects:
         self._context = context
         self._unsent: list[tuple[Fetch, list[Rejection]]] = []
         self._runs: dict[str, deque[Rejection]] = defaultdict(lambda: deque(maxlen=100))
+        self._doubted_from: dict[str, float] = {}
 
     def add(self, fetch: Fetch, reading: Reading) -> None:
         self._context.monitor.skipped(reading.skipped)
@@ -48,10 +49,11 @@ class Rejects:
         run, monitor = self._runs[topic], self._context.monitor
         if len(reading.posts):
             run.clear()
+            self._doubted_from[topic] = time.monotonic() + _UNUSABLE_SECONDS
             monitor.solved(f"unusable {topic}")
         elif reading.rejected:
             run.extend(reading.rejected)
-            if len(run) >= _UNUSABLE_RUN:
+            if len(run) >= _UNUSABLE_RUN and time.monotonic() > self._doubted_from.get(topic, 0):
                 cure = diagnosis(run)
                 monitor.problem(f"unusable {topic}", f"No recent record of {topic} can be used. {cure}")
 
