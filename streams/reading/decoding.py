@@ -62,9 +62,8 @@ def _not_json(value: bytes, error: ValueError) -> UnusableError:
     if isinstance(error, UnicodeDecodeError):
         return UnusableError(Reason.NOT_JSON, "The record is not UTF-8; send JSON in UTF-8.")
     if not value.lstrip().startswith((b"{", b"[")):
-        detail = (
-            f"The record is not JSON (it begins {quoted(value[:24])}; is it Avro or CSV?); send JSON objects."
-        )
+        beginning = quoted(value[:24].decode(errors="replace"))
+        detail = f"The record is not JSON (it begins {beginning}; is it Avro or CSV?); send JSON objects."
         return UnusableError(Reason.NOT_JSON, detail)
     fault = str(error).removeprefix("JSON is malformed: ")
     return UnusableError(Reason.NOT_JSON, f"The record is not valid JSON ({fault}); correct it.")

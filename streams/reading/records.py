@@ -102,8 +102,16 @@ class RecordReader:
         if not value or value.isspace():
             return [], self._settings
         if self._has_options and actions and not self._options_for_all and _is_own(value):
-            return self._own_shapes.events(value), self._own_settings
+            return self._own_events(value), self._own_settings
         return self._shapes[actions].events(value), self._settings
+
+    def _own_events(self, value: bytes) -> list[Event]:
+        """Of all options, only `--time-unit s` bears on these: it says that 20231114 is not a date."""
+        events = self._own_shapes.events(value)
+        for event in events if self._settings.time_unit == "s" else ():
+            if type(event.time) in (int, float):
+                event.time = compact_dates.unmistakable(int(event.time))
+        return events
 
     def _posts(self, events: list[Event], arrival: int, settings: ReadingSettings) -> list[Post]:
         default_time = arrival if 0 < arrival <= limits.LAST_SECOND and not self._require_time else None

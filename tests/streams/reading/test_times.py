@@ -3,7 +3,7 @@ import pytest
 from streams.reading.rejections import UnusableError
 from streams.reading.settings import ReadingSettings
 from streams.reading.times.seconds import seconds_of
-from tests.streams.reading.verdicts import TIME
+from tests.streams.reading.verdicts import TIME, events
 
 
 @pytest.mark.parametrize(
@@ -43,6 +43,11 @@ def test_every_spelling_gives_the_same_second(spelling):
 )
 def test_options_settle_what_a_time_does_not_say(spelling, options, expected):
     assert seconds_of(spelling, ReadingSettings(**options)) == seconds_of(expected, ReadingSettings())
+
+
+def test_the_advised_option_works_on_terecs_own_topic_too():
+    own = [{"user": "ann", "item": "a", "time": time} for time in (20231114, TIME * 1000)]
+    assert [time for *_, time in events(*own, actions=True, time_unit="s")] == [20231114, TIME]
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 45_244, 231_114, 1_112_023, 20_231_131, 99_999_999])
