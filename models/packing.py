@@ -17,26 +17,21 @@ def pack(record: object) -> bytes:
     return _ENCODER.encode(record)
 
 
-def pack_large(record: object) -> memoryview:
-    """Like `pack`, but other threads keep running while the arrays are copied."""
-    return np.concatenate([np.frombuffer(piece, np.uint8) for piece in _pieces(record)]).data
-
-
 def unpack(data: bytes | bytearray | memoryview, kind: type[Record]) -> Record:
     record: Record = _decoder(kind).decode(data)  # type: ignore[arg-type]
     return record
 
 
-def _pieces(value: object) -> Iterator[bytes | memoryview]:
-    """MessagePack, in which the arrays of nested tuples are left where they lie."""
+def pack_in_pieces(value: object) -> Iterator[bytes | memoryview]:
+    """Like `pack`, but the arrays of nested tuples are left where they lie, and not copied."""
     if isinstance(value, np.ndarray):
-        yield from _pieces(_pack_array(value))
+        yield from pack_in_pieces(_pack_array(value))
     elif isinstance(value, memoryview):
         yield from (_BYTES + len(value).to_bytes(4, "big"), value)
     elif isinstance(value, tuple | list) and len(value) < _SHORT_LIST_LIMIT:
         yield bytes([_SHORT_LIST + len(value)])
         for part in value:
-            yield from _pieces(part)
+            yield from pack_in_pieces(part)
     else:
         yield pack(value)
 

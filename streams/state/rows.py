@@ -116,7 +116,7 @@ class Rows:
 def _options() -> rocksdict.Options:
     tables = rocksdict.BlockBasedOptions()
     # One cache for all shards, which also holds their indexes: memory does not grow with users.
-    tables.set_block_cache(rocksdict.Cache(48 << 20))
+    tables.set_block_cache(rocksdict.Cache(32 << 20))
     tables.set_cache_index_and_filter_blocks(True)
     tables.set_pin_l0_filter_and_index_blocks_in_cache(True)
     # Most look-ups are for users who are new, since the engine caches the active ones.

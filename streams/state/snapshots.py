@@ -1,12 +1,14 @@
 """The snapshots topic: manifests, and the large values that they point to."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cramjam
+import numpy as np
 from aiokafka import TopicPartition
 
-from models.packing import pack, pack_large, unpack
+from models.packing import pack, pack_in_pieces, unpack
 from streams.adapter.consumer import Record
 from streams.adapter.writer import BATCH_BYTES, Writer
 from streams.state import format
@@ -14,6 +16,8 @@ from streams.state.format import CHUNKS, MANIFESTS, Blob, ItemsManifest, Layout,
 from streams.state.log import Log
 
 Value = TypeVar("Value")
+
+_FRAME_BYTES = 8 << 20
 
 
 class SupersededError(Exception):
@@ -84,7 +88,11 @@ async def read_blob(log: Log, topic: str, blob: Blob) -> bytes:
 
 
 def compress(value: object) -> memoryview:
-    return memoryview(cramjam.zstd.compress(pack_large(value), level=1))
+    """A zstd frame for each piece, so that a large value is never copied whole, and other threads can run."""
+    pieces = map(memoryview, pack_in_pieces(value))
+    parts = (piece[at : at + _FRAME_BYTES] for piece in pieces for at in range(0, len(piece), _FRAME_BYTES))
+    frames: Iterator[Any] = (cramjam.zstd.compress(part, level=1) for part in parts)
+    return np.concatenate([np.frombuffer(frame, np.uint8) for frame in frames]).data
 
 
 def expand(content: bytes | memoryview, kind: type[Value]) -> Value:

@@ -1,6 +1,6 @@
 from models.durations import DAY
 from models.engine import Engine, ItemSnapshot
-from models.packing import pack, pack_large, unpack
+from models.packing import pack, pack_in_pieces, unpack
 from models.posts import Post
 from tests.engines import NOW, act, crowd, items, learn, offline, settings_of
 
@@ -37,7 +37,7 @@ def test_a_snapshot_grows_with_the_items_in_use_and_opens_under_any_limit():
     engine = offline(max_items=100_000)
     flood(engine, 100)
     packed = pack(engine.snapshot())
-    assert pack(unpack(pack_large(engine.snapshot()), ItemSnapshot)) == packed
+    assert pack(unpack(b"".join(pack_in_pieces(engine.snapshot())), ItemSnapshot)) == packed
     assert len(packed) < 150_000
     smaller = Engine(settings_of(max_items=16), snapshot=unpack(packed, ItemSnapshot))
     assert items(smaller, None, k=100) == items(engine, None, k=100)
