@@ -1,6 +1,7 @@
 """From producing an event to consuming its list, at half the worker's capacity, beside a bare round trip."""
 
 import asyncio
+import gc
 import sys
 import time
 from contextlib import AsyncExitStack
@@ -11,7 +12,7 @@ import numpy as np
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from benchmarks import workloads
-from benchmarks.rig import open_rig, status
+from benchmarks.rig import learn, open_rig, status
 from models.sharding import shards_of
 from streams.adapter.writer import open_writer
 from streams.cluster.layout import EVENTS_PARTITIONS
@@ -20,6 +21,8 @@ from streams.cluster.topics import Topics
 from tests.traffic import Published, record_of, write
 
 _TICK = 0.01
+_HISTORY = 100_000
+"""Learned beforehand: a new worker ranks every post to train its ranker, and has less capacity."""
 _PROBE = "probe"
 _decode = msgspec.json.Decoder(Published).decode
 
@@ -66,17 +69,21 @@ async def _listen(consumer: AIOKafkaConsumer, seen: list[float]) -> None:
 
 
 def main(data: Path) -> None:
-    workload = workloads.real_events(data)
+    workload = records, _ = workloads.real_events(data)
+    # A collection that walked all those records would show as latency.
+    gc.freeze()
     with open_rig() as rig:
         capacity = rig.run_workers(workload).events_per_second
-        for rate in (capacity / 2, capacity / 10, 100):
+        for rate in (capacity / 2, capacity / 4, capacity / 10, 1000, 100):
             cluster = rig.new_cluster()
             with rig.workers(cluster) as [worker]:
-                delays = asyncio.run(measure(cluster, workload[0][: int(rate * 20)], rate))
+                learn(cluster, [worker], (records[:_HISTORY], _HISTORY))
+                refits = status(worker)["refits"]
+                delays = asyncio.run(measure(cluster, records[_HISTORY:][: int(rate * 20)], rate))
                 figures = (
                     f"{name} {np.median(ms):.0f} / {np.percentile(ms, 99):.0f}" for name, ms in delays.items()
                 )
-                refits = status(worker)["refits"]
+                refits = status(worker)["refits"] - refits
             print(
                 f"{rate:,.0f} events/s, {refits} refits, median / p99 in ms: {', '.join(figures)}", flush=True
             )

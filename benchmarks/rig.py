@@ -1,5 +1,6 @@
 """A broker of the benchmark's own, and timed runs of workers and of the plain Faust app on it."""
 
+import logging
 import sys
 import tempfile
 import time
@@ -80,6 +81,8 @@ class Rig:
 
 @contextmanager
 def open_rig() -> Iterator[Rig]:
+    # A topic that has just been made has no leader for a moment, which aiokafka logs and gets over.
+    logging.getLogger("aiokafka").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder) / "kafka") as broker:
         yield Rig(Path(folder), broker)
 

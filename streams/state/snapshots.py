@@ -89,7 +89,7 @@ async def read_blob(log: Log, topic: str, blob: Blob) -> bytes:
 
 def compress(value: object) -> memoryview:
     """A zstd frame for each piece, so that a large value is never copied whole, and other threads can run."""
-    pieces = map(memoryview, pack_in_pieces(value))
+    pieces = (memoryview(piece) for piece in pack_in_pieces(value))
     parts = (piece[at : at + _FRAME_BYTES] for piece in pieces for at in range(0, len(piece), _FRAME_BYTES))
     frames: Iterator[Any] = (cramjam.zstd.compress(part, level=1) for part in parts)
     return np.concatenate([np.frombuffer(frame, np.uint8) for frame in frames]).data
