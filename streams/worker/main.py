@@ -5,6 +5,7 @@ import gc
 import logging
 import resource
 import signal
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -41,6 +42,8 @@ def run_worker(settings: Settings) -> None:
     topic_ids = ensure_topics(settings.cluster, settings.engine.shards, settings.worker.source)
     _allow_open_files()
     allocator.configure()
+    # While another thread computes, the event loop waits this long for the GIL after each system call.
+    sys.setswitchinterval(0.0005)
     with claim_folder(settings.worker.data_dir, settings.cluster.app_id) as folder:
         try:
             asyncio.run(_refuse_unusable_state(settings, topic_ids))
