@@ -7,6 +7,7 @@ import numpy as np
 
 from models.items.clock import LATEST_TIME
 from models.items.records import USE
+from models.items.side import ItemSide
 from models.items.table import ItemTable
 from models.posts import Posts, Ragged
 from models.users.cache import UserCache
@@ -26,6 +27,8 @@ class Batch(NamedTuple):
     id: np.ndarray
     weight: np.ndarray
     action: np.ndarray
+    arrivals: np.ndarray
+    """Other workers' uses, to be counted in between."""
     uses: np.ndarray
     """To be filled: one for each of `items`, whose slot stays 0 unless it is learned."""
     changed: np.ndarray
@@ -42,11 +45,12 @@ def parts_of(posts: Posts, cache: UserCache, table: ItemTable) -> Iterator[slice
         first = end
 
 
-def batch_of(posts: Posts, cache: UserCache, table: ItemTable) -> Batch:
+def batch_of(posts: Posts, cache: UserCache, side: ItemSide) -> Batch:
     """Loads the users and admits the items. An admitted item is withheld until its first event."""
-    users = cache.load(posts.user.tolist())
+    users, table = cache.load(posts.user.tolist()), side.table
     items = table.admit(posts.items.values, posts.labels.values)
-    table.make_room_for_intervals(len(items))
+    arrivals = side.inbox.take(before=posts.time[-1])
+    table.make_room_for_intervals(len(items) + len(arrivals))
     return Batch(
         user=users,
         time=np.minimum(np.maximum(posts.time, 0), LATEST_TIME),
@@ -56,6 +60,7 @@ def batch_of(posts: Posts, cache: UserCache, table: ItemTable) -> Batch:
         id=np.ascontiguousarray(posts.id),
         weight=np.ascontiguousarray(posts.weight),
         action=np.ascontiguousarray(posts.action),
+        arrivals=arrivals,
         uses=np.zeros(len(items), USE),
         changed=np.zeros(len(posts), bool),
     )

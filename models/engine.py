@@ -210,11 +210,19 @@ class Engine:
 
     # The item side
 
-    def add_item_update(self, update: bytes) -> None:
-        self.side.add_update(unpack(update, ItemUpdate))
+    def add_item_update(self, update: bytes, sent_at: int = 0) -> None:
+        """Given the sender's stream time, uses in our future wait until our posts reach them, or `settle`."""
+        self.side.add_update(unpack(update, ItemUpdate), sent_at)
+
+    @property
+    def waiting_uses(self) -> int:
+        return len(self.side.inbox)
+
+    def settle(self) -> None:
+        self.side.settle()
 
     def begin_snapshot(self) -> Callable[[], ItemSnapshot]:
-        """Copy the item side. Another thread may do it while lists are made, if nothing is learned or added.
+        """Copy the item side. After `settle`, another thread may do it while only lists are made.
 
         What it returns does the rest, in any thread and at any time.
         """
@@ -249,13 +257,14 @@ class Engine:
             self.install_themes(self.refit_job().run())
 
     def _learn(self, posts: Posts, replay: Replay) -> None:
-        batch = batch_of(posts, self._cache, self.side.table)
+        batch = batch_of(posts, self._cache, self.side)
         learn_batch(self._state(), batch, self._served, replay, self._cache.user_bytes)
         changed = batch.user[batch.changed]
         self._cache.changed[changed] = True
         self._publishing.make_due(changed)
         uses = batch.uses.take(np.flatnonzero(batch.uses["slot"]))
         self.side.add_to_window(uses)
+        self.side.finish_arrivals()
         if self._fetch_rows:
             self.side.outbox.add_uses(uses, batch.tokens)
         if posts.action.any():

@@ -6,8 +6,9 @@ from models.batching import Batch
 from models.blend import lessons
 from models.blend.peers import meet
 from models.compiled import Record, integer, kernel
-from models.items.clock import own_time, witness
+from models.items.clock import END_OF_TIME, own_time, witness
 from models.items.counting import count_use, count_words, standing
+from models.items.inbox import count_arrivals
 from models.items.records import Catalog
 from models.posts import Action
 from models.ranking.before import Replay, rank_before
@@ -24,8 +25,12 @@ from models.words.tokens import span
 
 @kernel
 def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, user_bytes: np.ndarray) -> None:
+    arrivals = batch.arrivals
     for row in range(len(batch.user)):
         user, action, time = state.users[batch.user[row]], batch.action[row], batch.time[row]
+        if len(arrivals):
+            reached = own_time(state.catalog.public.clock, time)
+            arrivals = arrivals[count_arrivals(state.catalog, state.serving, arrivals, reached) :]
         is_current = time >= user.forgotten_before
         is_post = action == Action.USE and is_current and feedback.is_new_post(user, batch.id[row])
         if is_post:
@@ -46,6 +51,7 @@ def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, use
         else:
             continue
         batch.changed[row] = True
+    count_arrivals(state.catalog, state.serving, arrivals, END_OF_TIME)
 
 
 @kernel

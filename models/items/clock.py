@@ -2,28 +2,30 @@
 
 import numpy as np
 
-from models.compiled import Record, kernel
+from models.compiled import Record, integer, kernel
 from models.durations import DAY, HOUR, MINUTE
 
 LATEST_TIME = 2**32 - 1
+END_OF_TIME = LATEST_TIME + 1
 _WITNESSES = 5
 _QUORUM = 3
 # How far ahead of the median witness an event is taken at its word.
 _TRUST = 10 * MINUTE
 _TRUST_WITHOUT_QUORUM = 7 * DAY
 _BELIEVABLE = 30 * DAY
-# A step this long is a leap. It is on trial until so many posts have borne it out, and is undone if
-# many more go on from where the stream was.
+# A step this long is a leap. It is undone if ever more posts go on from where the stream was than have
+# borne it out. The next leap takes its place on trial, unless that is small beside it.
 _LEAP = 2 * HOUR
-_POSTS_TO_CONFIRM = 64
 _POSTS_TO_UNDO = 16
+_SMALL_BESIDE = 16
 
 CLOCK = np.dtype(
     [
         ("now", "i8"),
         ("setback", "i8"),
         ("heard", "i8"),
-        ("leapt_from", "i8"),
+        ("leapt_from", "u4"),
+        ("leap", "u4"),
         ("support", "i8"),
         ("dissent", "i8"),
         ("dissenter", "i8"),
@@ -37,7 +39,7 @@ CLOCK = np.dtype(
 @kernel
 def witness(clock: Record, user: int, time: int) -> None:
     """Hear a user say what time it is."""
-    if clock.leapt_from:
+    if clock.leap:
         _try_leap(clock, user, time)
     if clock.heard >= _QUORUM and time < clock.now - DAY:
         return
@@ -54,9 +56,16 @@ def witness(clock: Record, user: int, time: int) -> None:
     if clock.heard < _QUORUM and clock.now > median + trust:
         _set_back(clock, median)
     now = max(clock.now, median, time if time <= median + trust else 0)
-    if clock.heard > _QUORUM and now > clock.now + _LEAP:
-        clock.leapt_from, clock.support, clock.dissent = clock.now, 0, 0
+    if clock.heard > _QUORUM and now - clock.now > max(_LEAP, clock.leap // _SMALL_BESIDE):
+        clock.leapt_from, clock.leap, clock.support, clock.dissent = clock.now, now - clock.now, 0, 0
     clock.now = now
+
+
+@kernel
+def overhear(clock: Record, user: int, time: int) -> None:
+    """Hear another worker's user. Their word may be late, so it only tells against an unbelievable leap."""
+    if time >= clock.now - _TRUST or clock.leap > _BELIEVABLE or clock.heard < _QUORUM:
+        witness(clock, user, time)
 
 
 @kernel
@@ -79,16 +88,14 @@ def is_old_history(clock: Record, time: int) -> bool:
 
 @kernel
 def _try_leap(clock: Record, user: int, time: int) -> None:
-    """A few users of one producer with a wrong clock can make a quorum; the rest of the stream says so."""
-    if time > (clock.leapt_from + clock.now) // 2:
+    """The users of one producer with a wrong clock can make a quorum; the rest of the stream says so."""
+    if time > integer(clock.leapt_from) + clock.leap // 2:
         clock.support += 1
     elif time >= clock.leapt_from and user != clock.dissenter:
         clock.dissent, clock.dissenter = clock.dissent + 1, user
-    if clock.support >= _POSTS_TO_CONFIRM:
-        clock.leapt_from = 0
-    elif clock.dissent >= _POSTS_TO_UNDO + clock.support:
+    if clock.dissent >= _POSTS_TO_UNDO + clock.support:
         _set_back(clock, time)
-        clock.leapt_from = 0
+        clock.leap = 0
         for place in range(_WITNESSES):
             clock.times[place] = min(clock.times[place], time)
 

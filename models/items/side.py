@@ -8,10 +8,11 @@ import numpy as np
 
 from models.blend.network import NETWORK, new_network
 from models.compiled import integer, kernel
-from models.items.clock import witness
-from models.items.counting import count_use, count_words
+from models.items.clock import END_OF_TIME
+from models.items.counting import count_words
+from models.items.inbox import Arrival, Inbox, count_arrivals
 from models.items.intervals import ALL_ITEMS, look_up
-from models.items.records import USE, Catalog
+from models.items.records import USE
 from models.items.table import ItemTable, TableSnapshot
 from models.items.updates import VECTORS, ItemUpdate, Outbox, Uses, renumber
 from models.keys import item_keys
@@ -29,9 +30,10 @@ from models.tcam.themes import NO_THEMES, Themes
 from models.tcam.weighting import Audience
 from models.words import snapshot as words_snapshot
 from models.words.tables import Words, name_items, new_words
-from models.words.tokens import Tokens, tokenise
+from models.words.tokens import Tokens
 
 _SUMMARY_ITEMS = 30
+_COUNTED_AT_ONCE = 8192
 # Meeting another worker's vectors halfway cannot overshoot, however many workers there are.
 _TOWARDS_OTHERS = 0.5
 
@@ -52,8 +54,8 @@ class LaidOutThemes(NamedTuple):
 class ItemSide:
     def __init__(self, settings: EngineSettings, snapshot: ItemSnapshot | None) -> None:
         self._settings = settings
-        self.table = ItemTable(settings, snapshot.table if snapshot else None, self._release, self._spell)
-        self.outbox = Outbox(self.table)
+        self.table = ItemTable(settings, snapshot.table if snapshot else None, self)
+        self.inbox, self.outbox = Inbox(), Outbox(self.table)
         capacity = self.table.capacity
         self.words = words_snapshot.restore(snapshot.words, capacity) if snapshot else new_words(capacity)
         self.network = one_record(NETWORK, snapshot.network) if snapshot else new_network(settings.seed)
@@ -70,15 +72,34 @@ class ItemSide:
     def blocks(self) -> int:
         return int(np.bitwise_xor.reduce(self.blocked_keys)) % 2**63
 
-    def add_update(self, update: ItemUpdate) -> None:
+    def add_update(self, update: ItemUpdate, sent_at: int = 0) -> None:
+        """Given the sender's stream time, uses that lie in our future wait in the inbox."""
         if update.uses:
-            self._add_uses(update.uses)
+            self._receive(update.uses, sent_at)
         if update.forgotten_user is not None:
+            self.settle()
             self.refits.forget(update.forgotten_user % 2**64)
         if update.item is not None and update.blocked != (update.item in self.table.blocked):
             self.table.blocked ^= {update.item}
             self.table.mark_blocked(self.table.slots_of([update.item]), update.blocked)
             self.blocked_keys = np.setxor1d(self.blocked_keys, item_keys([update.item]).view(np.int64), True)
+
+    def settle(self, before: int = END_OF_TIME) -> None:
+        """Count the uses that wait in the inbox: all, or those due before a time."""
+        due = self.inbox.take(before)
+        for first in range(0, len(due), _COUNTED_AT_ONCE):
+            uses = due[first : first + _COUNTED_AT_ONCE]
+            self.table.make_room_for_intervals(len(uses))
+            count_arrivals(self.table.catalog, self.serving, uses, END_OF_TIME)
+        self.finish_arrivals()
+
+    def finish_arrivals(self) -> None:
+        """Words, vectors and the refit's window follow once all of an update's uses are counted."""
+        for arrival in self.inbox.take_finished():
+            self._mix_vectors(arrival)
+            self.add_to_window(arrival.uses)
+            if tokens := arrival.theirs.tokens:
+                _count_texts(self.words, tokens, arrival.uses, np.empty(MOST_TAGS_PER_TEXT, np.int32))
 
     def add_to_window(self, uses: np.ndarray) -> None:
         """Keep counted uses for the next refit."""
@@ -102,24 +123,34 @@ class ItemSide:
         assign_slots(self.serving, np.where(slots > 0, slots, -1))
 
     def begin_snapshot(self) -> Callable[[], ItemSnapshot]:
+        self.settle()
         copies = self.table.snapshot(), self.network.tobytes(), words_snapshot.save(self.words)
         refits = self.refits.begin_state()
         return lambda: ItemSnapshot(*copies, refits())
 
-    def _add_uses(self, theirs: Uses) -> None:
-        table, uses = self.table, theirs.records.view(USE)
+    def before_drop(self) -> None:
+        """The uses that wait in either box name their items by slot."""
+        self.settle()
+        self.outbox.seal_all()
+
+    def on_drop(self, slots: np.ndarray) -> None:
+        _release_slots(self.serving, slots)
+
+    def on_admit(self, slots: np.ndarray, names: list[str]) -> None:
+        name_items(self.words, slots, names)
+
+    def _receive(self, theirs: Uses, sent_at: int) -> None:
+        table = self.table
         slots = np.concatenate([np.zeros(1, np.int32), table.admit(theirs.names[1:], theirs.labels[1:])])
-        renumber(uses, slots)
-        table.make_room_for_intervals(len(uses))
-        trust = np.where(table.catalog.items["events"][slots] > 0, _TOWARDS_OTHERS, 1).astype(np.float32)
-        if not theirs.tokens:
-            uses["row"] = 0
-        tokens, scratch = theirs.tokens or tokenise([""]), np.empty(MOST_TAGS_PER_TEXT, np.int32)
-        _count_uses(table.catalog, self.serving, self.words, tokens, uses, scratch)
-        for field, vectors in zip(VECTORS, theirs.vectors, strict=True):
-            ours = table.catalog.items[field]
+        renumber(theirs.records.view(USE), slots)
+        self.inbox.add(theirs, slots, table.catalog.items["events"][slots] > 0, sent_at)
+        self.settle(self.time + 1 if sent_at else END_OF_TIME)
+
+    def _mix_vectors(self, arrival: Arrival) -> None:
+        slots, trust = arrival.slots, np.where(arrival.is_known, _TOWARDS_OTHERS, 1).astype(np.float32)
+        for field, vectors in zip(VECTORS, arrival.theirs.vectors, strict=True):
+            ours = self.table.catalog.items[field]
             ours[slots] += (vectors - ours[slots]) * (trust * (slots > 0))[:, None]
-        self.add_to_window(uses)
 
     def _count_audience(self, keys: np.ndarray, intervals: np.ndarray) -> Audience:
         """It may run beside learning: a count that it then misses is taken from the window instead."""
@@ -133,22 +164,11 @@ class ItemSide:
             overall=int(catalog.public["users"]),
         )
 
-    def _release(self, slots: np.ndarray) -> None:
-        self.outbox.seal_all()
-        _release_slots(self.serving, slots)
-
-    def _spell(self, slots: np.ndarray, names: list[str]) -> None:
-        name_items(self.words, slots, names)
-
 
 @kernel
-def _count_uses(
-    catalog: Catalog, serving: Serving, words: Words, tokens: Tokens, uses: np.ndarray, scratch: np.ndarray
-) -> None:
+def _count_texts(words: Words, tokens: Tokens, uses: np.ndarray, scratch: np.ndarray) -> None:
     first = 0
     for at in range(len(uses)):
-        witness(catalog.public.clock, uses[at].user, integer(uses[at].time))
-        count_use(catalog, serving, uses[at])
         if at + 1 == len(uses) or uses[at + 1].row != uses[at].row:
             count_words(words, tokens, uses[first : at + 1], scratch)
             first = at + 1

@@ -1,8 +1,8 @@
 """The bounded table of items: their names, their slots, and which of them give way to new ones."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import repeat
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -31,16 +31,19 @@ class TableSnapshot(NamedTuple):
     blocked: list[str]
 
 
-class ItemTable:
-    """`on_drop` is told of slots just before they are emptied, and `on_admit` of those given to new names."""
+class Keeper(Protocol):
+    """Whoever else keeps something by slot."""
 
-    def __init__(
-        self,
-        settings: EngineSettings,
-        snapshot: TableSnapshot | None,
-        on_drop: Callable[[np.ndarray], None],
-        on_admit: Callable[[np.ndarray, list[str]], None],
-    ) -> None:
+    def before_drop(self) -> None:
+        """Some slots are about to be chosen and emptied."""
+
+    def on_drop(self, slots: np.ndarray) -> None: ...
+
+    def on_admit(self, slots: np.ndarray, names: list[str]) -> None: ...
+
+
+class ItemTable:
+    def __init__(self, settings: EngineSettings, snapshot: TableSnapshot | None, keeper: Keeper) -> None:
         self.capacity = max(settings.max_items + 1, len(snapshot.names) if snapshot else 0)
         self.names = np.full(self.capacity, "", object)
         self.labels = self.names.copy()
@@ -58,7 +61,7 @@ class ItemTable:
         )
         self._slots: dict[str, int] = {}
         self._free = np.arange(1, self.capacity, dtype=np.int32)
-        self._on_drop, self._on_admit = on_drop, on_admit
+        self._keeper = keeper
         if snapshot:
             self._restore(snapshot)
 
@@ -137,7 +140,7 @@ class ItemTable:
         self._name(slots, names)
         if self.blocked:
             self.mark_blocked(self.slots_of(self.blocked.intersection(names)), True)
-        self._on_admit(slots, names)
+        self._keeper.on_admit(slots, names)
 
     def _name(self, slots: np.ndarray, names: list[str]) -> None:
         self.names[slots] = names
@@ -147,10 +150,11 @@ class ItemTable:
 
     def _drop_coldest(self, needed: int, spared: np.ndarray) -> None:
         """Many go at once, because every link to them has to be found."""
+        self._keeper.before_drop()
         held = np.setdiff1d(np.flatnonzero(self.items["key"]), spared).astype(np.int32)
         count = max(needed, int(self.capacity * _DROPPED_AT_ONCE))
         slots = np.sort(held[np.argsort(self.catalog.warmth[held], kind="stable")[:count]])
-        self._on_drop(slots)
+        self._keeper.on_drop(slots)
         for name in self.names[slots].tolist():
             del self._slots[name]
         self.names[slots] = self.labels[slots] = ""

@@ -106,7 +106,12 @@ def _joined(parts: list[_Learned]) -> _Learned:
             parts, accumulate((len(it.words.starts) - 1 for it in texts), initial=0), strict=False
         ):
             part.uses["row"] += first_row
-    return _Learned(np.concatenate([part.uses.view(np.uint8) for part in parts]).view(USE), tokens)
+    return _Learned(join_uses([part.uses for part in parts]), tokens)
+
+
+def join_uses(parts: list[np.ndarray]) -> np.ndarray:
+    """As bytes, because numpy joins records field by field."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(USE)
 
 
 def renumber(uses: np.ndarray, slots: np.ndarray) -> None:

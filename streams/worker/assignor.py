@@ -6,7 +6,7 @@ a restarted worker still has on its disk.
 """
 
 from collections.abc import Iterable, Mapping
-from itertools import cycle
+from itertools import cycle, takewhile
 from typing import Any, NamedTuple
 
 from aiokafka.cluster import ClusterMetadata
@@ -36,7 +36,7 @@ class Assignor:
         self._assigned: dict[str, list[int]] | None = None
         self.url = ""
         self.owners: dict[str, list[int]] = {}
-        """Every worker's shards, by its URL."""
+        """Every worker's shards, by its URL. The readers come first."""
 
     def metadata(self, topics: Iterable[str]) -> ConsumerProtocolMemberMetadata:
         if self._assigned is None:
@@ -58,7 +58,7 @@ class Assignor:
             partitions = sorted(cluster.partitions_for_topic(topic) or ())
             for partition, member in zip(partitions, cycle(able[: self._readers])):
                 assigned[member].setdefault(topic, []).append(partition)
-        owners = pack({claims[member].url: numbers for member, numbers in shards.items()})
+        owners = pack({claims[member].url: shards[member] for member in readers_first})
         return {
             member: ConsumerProtocolMemberAssignment(_PROTOCOL_VERSION, list(partitions.items()), owners)
             for member, partitions in assigned.items()
@@ -67,6 +67,9 @@ class Assignor:
     def on_assignment(self, assignment: ConsumerProtocolMemberAssignment) -> None:
         self._assigned = dict(assignment.assignment)
         self.owners = unpack(assignment.user_data, dict[str, list[int]])
+
+    def shards_ahead(self) -> list[int]:
+        return [shard for url in takewhile(self.url.__ne__, self.owners) for shard in self.owners[url]]
 
 
 def share_shards(count: int, claims: Mapping[str, Claim], reader: str) -> dict[str, list[int]]:

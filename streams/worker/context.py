@@ -42,6 +42,8 @@ class Context:
     monitor: Monitor
     topic_ids: dict[str, str]
     """By name, as Kafka last gave them."""
+    shards_ahead: Callable[[], list[int]]
+    """Those of the workers that go ahead of this one in a replay."""
     learned: Wakeup = field(default_factory=Wakeup)
     trending: Lists | None = None
     """The last trending list, for answers while the engine is being restored."""

@@ -1,6 +1,7 @@
 """The second agent's work: learn the posts of this worker's shards, each once."""
 
 import asyncio
+import time
 
 import numpy as np
 from aiokafka import TopicPartition
@@ -11,12 +12,16 @@ from streams.adapter.feed import Feed, Fetch
 from streams.worker.batches import SourcedPosts
 from streams.worker.checkpoints import Checkpoints
 from streams.worker.context import Context
+from streams.worker.convoy import Convoy
 from streams.worker.merge import Merge
 from streams.worker.publisher import Publisher
 from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.slicing import Slicer
 from streams.worker.sweep import Sweep
+
+# How long it waits for the workers ahead before it sees to its checkpoints, for which those behind wait.
+_TURN_SECONDS = 0.02
 
 
 class Learner:
@@ -29,11 +34,14 @@ class Learner:
         items: Replica,
         shards: dict[int, Shard],
         ends: dict[TopicPartition, int],
+        convoy: Convoy,
     ) -> None:
         self._context, self._engine, self.shards = context, items.engine, shards
         self._merge, self._inherited_ends = Merge(feed), ends
         for shard in shards.values():
             self._merge.open(shard.input, shard.state.offset, ends[shard.input])
+        self._items, self._convoy = items, convoy
+        self._fetched: SourcedPosts | None = None
         self._handed: asyncio.Queue[SourcedPosts] = asyncio.Queue()
         self._slicer = Slicer()
         self._sweep = Sweep(context, items.engine, shards)
@@ -60,6 +68,8 @@ class Learner:
         await self.checkpoints.commit_versions()
         while not self._finishing:
             busy = await self._learn_fetched() | await self._learn_handed() | await self._sweep.step()
+            if self._engine.waiting_uses and not self._context.monitor.lag():
+                self._engine.settle()
             await self.checkpoints.step()
             if not (busy or self._finishing):
                 await self._merge.wait(self.checkpoints.seconds_until_due())
@@ -71,15 +81,24 @@ class Learner:
 
     def lag(self) -> int:
         """Posts still to learn from the shards topic: an estimate, but 0 only when there are none."""
-        return self._merge.buffered() + round(self._merge.unfetched() * max(1, self._posts_per_record))
+        held = self._merge.buffered() + len(self._fetched or ())
+        return held + round(self._merge.unfetched() * max(1, self._posts_per_record))
 
     async def _learn_fetched(self) -> bool:
-        batch = self._merge.take()
-        if batch:
+        if not self._fetched and (taken := self._merge.take()):
+            self._fetched = taken
+            self._convoy.approach(taken.posts.time, time.time())
+        if batch := self._fetched:
+            if not await self._context.learned.wait_for(self._is_our_turn, _TURN_SECONDS):
+                return True
             await self._learn(batch)
+            self._fetched = None
         for shard in self.shards.values():
             shard.state.offset = self._merge.lanes[shard.input].resume_offset
         return bool(batch)
+
+    def _is_our_turn(self) -> bool:
+        return self._items.is_full or self._convoy.is_clear(self.lag(), time.time())
 
     async def _learn_handed(self) -> bool:
         # Earlier posts of the same sources may still wait in the topic, and the marks must not pass them.

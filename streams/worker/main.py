@@ -86,9 +86,10 @@ def _load_kernels(settings: Settings) -> None:
 async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> None:
     app, table = new_app(settings, folder)
     topics, reader = Topics(settings.cluster.app_id), RecordReader(settings.reading)
-    context = Context(settings, topics, reader, Rows(table), Monitor(settings), topic_ids)
+    rows = Rows(table)
+    assignor = Assignor(topics.shards, settings.worker.readers, rows.held(settings.engine.shards))
+    context = Context(settings, topics, reader, rows, Monitor(settings), topic_ids, assignor.shards_ahead)
     supervisor = Supervisor(context, app)
-    assignor = Assignor(topics.shards, settings.worker.readers, context.rows.held(context.shard_count))
     app.use_assignor(assignor)
     add_agents(app, context, supervisor)
     service = Service(context, assignor, supervisor)

@@ -16,9 +16,11 @@ from streams.state.layout import lost_state
 from streams.state.log import Log, open_log
 from streams.state.snapshots import Manifests, SupersededError, expand, read_blob, read_manifests
 from streams.worker.context import Context
+from streams.worker.convoy import Convoy
 from streams.worker.shard import Shard
 
 _BEHIND = "This worker has fallen behind the latest snapshot"
+_MOST_WAITING_USES = 250_000
 
 
 class Replica:
@@ -61,7 +63,7 @@ class Replica:
             if self.cursors[shard.number].number != shard.state.updates:
                 raise await self._missing_update(shard.number)
 
-    async def follow(self, manifests: Manifests, owned: Collection[int]) -> None:
+    async def follow(self, manifests: Manifests, owned: Collection[int], convoy: Convoy) -> None:
         """Add other workers' updates and themes as they are committed."""
         manifests_partition = TopicPartition(self._context.topics.snapshots, MANIFESTS)
         starts = self._starts([shard for shard in range(len(self.cursors)) if shard not in owned])
@@ -69,9 +71,13 @@ class Replica:
             async for fetched in log.fetches({**starts, manifests_partition: manifests.next_offset}):
                 for record in fetched.pop(manifests_partition, []):
                     manifests.add(record)
+                reached = {}
                 for shard, offset, update in _by_time(fetched):
-                    await self._wait_for_time(update.time)
-                    await self._add(shard, offset, update)
+                    await self._wait_for_room()
+                    await self._add(shard, offset, update, may_wait=self._context.monitor.lag() > 0)
+                    reached[shard] = update.time
+                convoy.report(reached)
+                self._context.learned.announce()
                 # Whoever owns shard 0 makes the themes, and has them already.
                 if 0 not in owned:
                     await self._install(manifests.themes)
@@ -85,23 +91,23 @@ class Replica:
         self.cursors[shard] = cursor
         self.added_bytes += size
 
-    async def _wait_for_time(self, time: int) -> None:
-        """In a backlog, a faster worker's updates come from our future, and would make our posts look old."""
+    @property
+    def is_full(self) -> bool:
+        """So much has come from our future, as it does from a faster worker, that the rest stays in Kafka."""
+        return self.engine.waiting_uses >= _MOST_WAITING_USES
 
-        def is_reached() -> bool:
-            return time <= self.engine.time or not self._context.monitor.lag()
+    async def _wait_for_room(self) -> None:
+        while self.is_full:
+            await self._context.learned.wait_for(lambda: not self.is_full, seconds=0.1)
 
-        while not is_reached():
-            await self._context.learned.wait_for(is_reached, seconds=0.1)
-
-    async def _add(self, shard: int, offset: int, update: NumberedUpdate) -> None:
+    async def _add(self, shard: int, offset: int, update: NumberedUpdate, may_wait: bool = False) -> None:
         expected = self.cursors[shard].number + 1
         if update.number > expected:
             raise await self._missing_update(shard)
         if update.number == expected:
             async with self.adding:
                 if update.content:
-                    self.engine.add_item_update(update.content)
+                    self.engine.add_item_update(update.content, update.time if may_wait else 0)
                 self.advance(shard, Cursor(update.number, offset + 1, update.marks), len(update.content))
             self._context.learned.announce()
             await asyncio.sleep(0)

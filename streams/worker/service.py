@@ -91,7 +91,10 @@ class Service:
             source = source_id(self._context.topic_ids[self._context.topics.events], partition)
             return has_reached(place.marks, source, offset)
 
-        return await self._context.learned.wait_for(reached, seconds)
+        is_reached = await self._context.learned.wait_for(reached, seconds)
+        if is_reached and self.engine:
+            self.engine.settle()
+        return is_reached
 
     async def close(self) -> None:
         producing, self._producing, self._producer = self._producing, AsyncExitStack(), None

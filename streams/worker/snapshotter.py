@@ -15,6 +15,8 @@ from streams.worker.context import Context
 from streams.worker.replica import Replica
 
 _LEAST_SECONDS = 5
+# A snapshot has to count the uses that wait for their time, which costs a little accuracy.
+_LEAST_SECONDS_IN_REPLAY = 60
 _UPDATES_PER_SNAPSHOT = 4
 # Updates outlast their snapshot by this much, for a slower worker or a backup that is still reading them.
 _GRACE_SECONDS = 300
@@ -43,10 +45,10 @@ class Snapshotter:
     def is_due(self) -> bool:
         """Due when the updates since the last one take a few times as long to restore as it does."""
         waited = time.monotonic() - self._saved_at
-        weight = (
-            self._items.added_bytes - self._saved_bytes
-        ) / _UPDATES_PER_SNAPSHOT + waited * _QUIET_BYTES_PER_SECOND
-        is_worth_it = waited >= _LEAST_SECONDS and weight >= (self._saved.blob.size if self._saved else 0)
+        added = self._items.added_bytes - self._saved_bytes
+        weight = added / _UPDATES_PER_SNAPSHOT + waited * _QUIET_BYTES_PER_SECOND
+        least = _LEAST_SECONDS_IN_REPLAY if self._items.engine.waiting_uses else _LEAST_SECONDS
+        is_worth_it = waited >= least and weight >= (self._saved.blob.size if self._saved else 0)
         return is_worth_it and self._has_news()
 
     async def save_now(self) -> None:
@@ -60,6 +62,7 @@ class Snapshotter:
             return
         async with self._items.adding:
             self._saving, self._saved_bytes = True, self._items.added_bytes
+            self._items.engine.settle()
             copied = await asyncio.to_thread(self._items.engine.begin_snapshot)
             self._taken.put_nowait((copied, list(self._items.cursors)))
 

@@ -16,6 +16,7 @@ from streams.state.layout import lost_state, open_layout
 from streams.state.log import Log, open_log
 from streams.state.snapshots import Manifests
 from streams.worker.context import Context
+from streams.worker.convoy import Convoy
 from streams.worker.housekeeping import keep_house
 from streams.worker.intake import Intake
 from streams.worker.learner import Learner
@@ -42,6 +43,8 @@ class Tenure:
         self._owned = sorted(
             partition.partition for partition in assigned if partition.topic == context.topics.shards
         )
+        # The others' posts come from a reader, so it must never wait for them.
+        self._convoy = Convoy([] if self._sources else context.shards_ahead())
         self._snapshotter: Snapshotter | None = None
         self._final_snapshot = False
         self.shards: dict[int, Shard] = {}
@@ -85,7 +88,7 @@ class Tenure:
         self.uncommitted = True
         for number in self._owned:
             items.engine.open_shard(number)
-        self.learner = Learner(context, self.feed, items, self.shards, ends)
+        self.learner = Learner(context, self.feed, items, self.shards, ends, self._convoy)
         self.intake = Intake(context, self.feed, writer, self.learner, starts)
         if snapshots_writer is not None:
             self._snapshotter = Snapshotter(context, snapshots_writer, items, manifests.items)
@@ -147,7 +150,7 @@ class Tenure:
             *self.learner.checkpoints.senders(),
             self.intake.run(),
             self.intake.keep_committing(),
-            items.follow(manifests, self._owned),
+            items.follow(manifests, self._owned, self._convoy),
             keep_house(context, self.feed, self.shards, snapshotter),
             self.feed.raise_failure(),
         ]

@@ -3,7 +3,7 @@ import pytest
 from models.durations import DAY
 from models.planted import plant
 from models.posts import Post, Posts
-from tests.engines import NOW, crowd, items, learn, offline, recall_of, replayed, rows_of
+from tests.engines import NOW, StoredEngine, crowd, items, learn, offline, recall_of, replayed, rows_of
 
 POSTS = plant(posts=2500, users=60, end=NOW, text=False).posts
 YEAR_2099 = 4_070_908_800
@@ -58,3 +58,19 @@ def test_a_leap_by_a_few_users_stands_only_if_the_stream_follows(ahead, followed
     # Nor does history that is sent afterwards undo it.
     learn(engine, *crowd("c", 100, NOW + 100))
     assert engine.time == resumed + 99
+
+
+@pytest.mark.parametrize("step", [1, 3 * 3600])
+def test_any_run_of_wrong_times_is_undone_once_the_stream_outnumbers_it(step):
+    wrong = [Post(f"u{at}", NOW + 3000 * DAY + step * at, ["misdated"]) for at in range(500)]
+    engine = offline(*crowd("a", 100), *wrong, *crowd("b", 600, NOW + 200))
+    assert engine.time == NOW + 799 and items(engine, None)[0] == "b"
+
+
+def test_another_workers_late_uses_do_not_undo_a_leap():
+    sender, receiver = StoredEngine(), StoredEngine()
+    learn(receiver, *crowd("a", 9), *crowd("b", 9, NOW + DAY // 2))
+    learn(sender, *crowd("c", 200, NOW + 10))
+    for update in sender.checkpoint():
+        receiver.add_item_update(update)
+    assert receiver.time == NOW + DAY // 2 + 8
