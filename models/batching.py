@@ -14,6 +14,7 @@ from models.users.cache import UserCache
 from models.words.tokens import Tokens, tokenise
 
 _MOST_ROWS_AT_ONCE = 4096
+_MOST_ITEMS_AT_ONCE = 16_384
 
 
 class Batch(NamedTuple):
@@ -36,12 +37,18 @@ class Batch(NamedTuple):
 
 
 def parts_of(posts: Posts, cache: UserCache, table: ItemTable) -> Iterator[slice]:
-    """Runs of rows whose users fit the cache, and whose items fit the table, at one time."""
+    """Runs of rows whose users fit the cache, each to be learned before the next is asked for.
+
+    A run ends with the post that overfills the table, and only then are items dropped. So what is dropped
+    depends neither on how the stream is cut into batches, nor on a post that is still to be ranked.
+    """
     starts, first = posts.items.starts, 0
     while first < len(posts):
-        fitting = int(starts.searchsorted(starts[first] + table.capacity // 4, "right")) - 1
-        end = min(max(fitting, first + 1), first + min(_MOST_ROWS_AT_ONCE, cache.most_at_once))
+        end = min(first + min(_MOST_ROWS_AT_ONCE, cache.most_at_once), len(posts))
+        names = posts.items.values[starts[first] : min(starts[end], starts[first] + _MOST_ITEMS_AT_ONCE)]
+        end = min(end, int(starts.searchsorted(starts[first] + table.count_fitting(names), "right")))
         yield slice(first, end)
+        table.trim()
         first = end
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from models.engine import Engine, ItemSnapshot
+from models.items.intervals import drop_farthest
 from models.lists import Query
 from models.packing import pack, unpack
 from models.posts import Action, Post, Posts
@@ -26,6 +27,7 @@ def warm_up(settings: EngineSettings) -> None:
     first.review(0, [(key, row) for key, row in changes.rows if row])
     for update in changes.item_updates:
         second.add_item_update(update)
+    drop_farthest(second.side.table.catalog.intervals.copy(), now=0, count=1, start=0)
     Engine(settings, snapshot=unpack(pack(second.snapshot()), ItemSnapshot))
 
     first.recommend("user0", Query(text="some words", prefix="tag", exclude=["tag1"]))

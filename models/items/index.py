@@ -27,3 +27,25 @@ def add_slots(items: np.ndarray, index: np.ndarray, slots: np.ndarray) -> None:
         while index[place]:
             place = place + 1 & len(index) - 1
         index[place] = slot
+
+
+@kernel
+def remove_slots(items: np.ndarray, index: np.ndarray, slots: np.ndarray) -> None:
+    """While the items still have their keys."""
+    mask = len(index) - 1
+    for slot in slots:
+        gap = items[slot].key & mask
+        while index[gap] != slot:
+            gap = gap + 1 & mask
+        place = gap + 1 & mask
+        while index[place]:
+            if may_move_back(items[index[place]].key, gap, place, mask):
+                index[gap], gap = index[place], place
+            place = place + 1 & mask
+        index[gap] = 0
+
+
+@kernel
+def may_move_back(bits: int, gap: int, place: int, mask: int) -> bool:
+    """Whether the search for an entry, which starts at its hash `bits`, passes the gap on its way."""
+    return (place - bits) & mask >= (place - gap) & mask

@@ -7,11 +7,13 @@ from models.durations import DAY
 from models.items.records import PREDECESSORS, SUCCESSORS
 from models.items.trends import fade
 from models.lanes import WIDTH, load, store, total
+from models.tcam.vectors import prefetch
 
 _NEARNESS = np.array([1.0, 0.7, 0.5], np.float32)
 _BACKWARDS = np.float32(0.5)
 _AGEING = np.float32(0.015)
 _LEAST_WEIGHT = 0.1
+_READ_AHEAD = 16
 
 
 @kernel
@@ -34,16 +36,24 @@ def successor_mass(item: Record) -> np.float32:
 @kernel
 def drop_successors(items: np.ndarray, dropped: np.ndarray) -> None:
     """Remove every link to the slots that `dropped` marks."""
-    for item in items:
-        kept = 0
+    for at in range(len(items)):
+        prefetch(items[min(at + _READ_AHEAD, len(items) - 1)].successors)
+        found = False
         for place in range(SUCCESSORS):
-            slot, weight = item.successors[place], item.successor_weights[place]
-            if not slot:
-                break
-            item.successors[place] = item.successor_weights[place] = 0
-            if not dropped[slot]:
-                item.successors[kept], item.successor_weights[kept] = slot, weight
-                kept += 1
+            found |= dropped[np.uint32(items[at].successors[place])]
+        if found:
+            _close_ranks(items[at], dropped)
+
+
+@kernel
+def _close_ranks(item: Record, dropped: np.ndarray) -> None:
+    kept = 0
+    for place in range(SUCCESSORS):
+        slot, weight = item.successors[place], item.successor_weights[place]
+        item.successors[place] = item.successor_weights[place] = 0
+        if not dropped[slot]:
+            item.successors[kept], item.successor_weights[kept] = slot, weight
+            kept += 1
 
 
 @kernel

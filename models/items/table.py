@@ -9,7 +9,7 @@ import numpy as np
 from models.compiled import kernel
 from models.items import intervals
 from models.items.counting import standing
-from models.items.index import add_slots, find_slots
+from models.items.index import add_slots, find_slots, remove_slots
 from models.items.records import INTERVAL_CELL, ITEM, LONG_TREND, PUBLIC, Catalog, Withheld
 from models.items.successors import drop_successors
 from models.items.trends import board_score
@@ -17,9 +17,12 @@ from models.keys import item_keys
 from models.memory import aligned_zeros, as_bytes, one_record
 from models.settings import EngineSettings
 
-_DROPPED_AT_ONCE = 1 / 8
+_DROPPED_AT_ONCE = 1 / 32
+# Slots beyond the limit, for the post that crosses it: nothing is dropped until that post has been ranked.
+_MOST_SPARE_SLOTS = 1000
 _INTERVAL_CELLS_PER_ITEM = 7
 _FEWEST_INTERVAL_CELLS = 100_000
+_FEWEST_CELLS_DROPPED = 1000
 
 
 class TableSnapshot(NamedTuple):
@@ -44,17 +47,19 @@ class Keeper(Protocol):
 
 class ItemTable:
     def __init__(self, settings: EngineSettings, snapshot: TableSnapshot | None, keeper: Keeper) -> None:
-        self.capacity = max(settings.max_items + 1, len(snapshot.names) if snapshot else 0)
+        self._spare = min(settings.max_items // 4, _MOST_SPARE_SLOTS)
+        self.capacity = max(1 + settings.max_items + self._spare, len(snapshot.names) if snapshot else 0)
         self.names = np.full(self.capacity, "", object)
         self.labels = self.names.copy()
         self.initials = np.zeros(self.capacity, "S8")
         self.blocked: set[str] = set()
+        cells = snapshot.interval_cells.view(INTERVAL_CELL) if snapshot else np.zeros(0, INTERVAL_CELL)
         self.catalog = Catalog(
             items=aligned_zeros(self.capacity, ITEM),
             by_key=np.zeros(2 << self.capacity.bit_length(), np.int32),
             withheld=np.full(self.capacity, Withheld.FROM_ALL, np.uint8),
             warmth=np.zeros(self.capacity),
-            intervals=intervals.table_of(np.zeros(0, INTERVAL_CELL)),
+            intervals=intervals.table_of(cells, len(cells)),
             public=one_record(PUBLIC, snapshot.public if snapshot else b""),
             min_users=settings.min_users,
             interval=float(settings.interval),
@@ -62,6 +67,7 @@ class ItemTable:
         self._slots: dict[str, int] = {}
         self._free = np.arange(1, self.capacity, dtype=np.int32)
         self._keeper = keeper
+        self._swept = 0
         if snapshot:
             self._restore(snapshot)
 
@@ -82,6 +88,19 @@ class ItemTable:
         find_slots(self.catalog.items, self.catalog.by_key, keys.astype(np.int64), slots)
         return slots
 
+    def count_fitting(self, names: np.ndarray) -> int:
+        """How many of these, from the first, can be admitted without going over the limit."""
+        room = max(len(self._free) - self._spare, 0)
+        if len(names) <= room:
+            return len(names)
+        missing = np.flatnonzero(self.slots_of(names.tolist()) == 0)[::-1]
+        firsts = sorted(dict(zip(names[missing].tolist(), missing.tolist(), strict=True)).values())
+        return firsts[room] if len(firsts) > room else len(names)
+
+    def trim(self) -> None:
+        if len(self._free) < self._spare:
+            self._drop_coldest(self._spare - len(self._free), spared=np.zeros(0, np.int32))
+
     def admit(self, names: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """The slots of these items, made where missing; 0 for those past what the whole table holds."""
         slots = self.slots_of(names.tolist())
@@ -99,14 +118,20 @@ class ItemTable:
     def make_room_for_intervals(self, uses: int) -> None:
         """Each use may need a cell of its own and one for its interval's total."""
         catalog, public = self.catalog, self.catalog.public
-        if not intervals.has_room(catalog.intervals, public["interval_cells"] + 2 * uses):
-            cells = intervals.filled(catalog.intervals)
-            most = max(_INTERVAL_CELLS_PER_ITEM * self.capacity, _FEWEST_INTERVAL_CELLS)
-            if len(cells) + 2 * uses > most:
-                cells = intervals.nearest(
-                    cells, int(public["clock"]["now"] // catalog.interval), most * 2 // 3
-                )
-            self._set_interval_cells(cells, 2 * uses)
+        needed = public["interval_cells"] + 2 * uses
+        if needed <= intervals.room_in(catalog.intervals):
+            return
+        most = max(_INTERVAL_CELLS_PER_ITEM * (self.capacity - self._spare), _FEWEST_INTERVAL_CELLS, 4 * uses)
+        if intervals.room_in(catalog.intervals) < most:
+            self.catalog = catalog._replace(
+                intervals=intervals.table_of(catalog.intervals, min(needed, most))
+            )
+        excess = needed - intervals.room_in(self.catalog.intervals)
+        if excess > 0:
+            excess = max(excess, _FEWEST_CELLS_DROPPED)
+            now = int(public["clock"]["now"] // catalog.interval)
+            self._swept = intervals.drop_farthest(self.catalog.intervals, now, excess, self._swept)
+            public["interval_cells"] -= excess
 
     def mark_blocked(self, slots: np.ndarray, blocked: bool) -> None:
         self.catalog.items["blocked"][slots[slots > 0]] = blocked
@@ -117,7 +142,7 @@ class ItemTable:
             names=self.names[: self.end].copy(),
             labels=self.labels[: self.end].copy(),
             items=self.items.view(np.uint8).copy(),
-            interval_cells=intervals.filled(self.catalog.intervals).view(np.uint8),
+            interval_cells=intervals.filled(self.catalog.intervals, self.catalog.public).view(np.uint8),
             public=self.catalog.public.tobytes(),
             blocked=sorted(self.blocked),
         )
@@ -129,7 +154,6 @@ class ItemTable:
         slots = np.flatnonzero(self.items["key"]).astype(np.int32)
         self._name(slots, snapshot.names[slots].tolist())
         self._free = np.setdiff1d(self._free, slots, assume_unique=True)
-        self._set_interval_cells(snapshot.interval_cells.view(INTERVAL_CELL), 0)
         _judge(self.catalog, slots)
 
     def _add(self, names: list[str], labels: dict[str, str]) -> None:
@@ -151,9 +175,9 @@ class ItemTable:
     def _drop_coldest(self, needed: int, spared: np.ndarray) -> None:
         """Many go at once, because every link to them has to be found."""
         self._keeper.before_drop()
-        held = np.setdiff1d(np.flatnonzero(self.items["key"]), spared).astype(np.int32)
-        count = max(needed, int(self.capacity * _DROPPED_AT_ONCE))
-        slots = np.sort(held[np.argsort(self.catalog.warmth[held], kind="stable")[:count]])
+        warmth = self.catalog.warmth.copy()
+        warmth[0] = warmth[self._free] = warmth[spared] = np.inf
+        slots = _lowest(warmth, max(needed, int(self.capacity * _DROPPED_AT_ONCE)))
         self._keeper.on_drop(slots)
         for name in self.names[slots].tolist():
             del self._slots[name]
@@ -161,15 +185,21 @@ class ItemTable:
         self._free = np.concatenate([self._free, slots])
         _empty(self.catalog, slots)
 
-    def _set_interval_cells(self, cells: np.ndarray, room: int) -> None:
-        self.catalog = self.catalog._replace(intervals=intervals.table_of(cells, room))
-        self.catalog.public["interval_cells"] = len(cells)
+
+def _lowest(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of so many finite values at most, in order. Of equal values, the first go."""
+    bound = np.partition(values, count)[count] if count < len(values) else np.inf
+    is_chosen = values < bound
+    if bound < np.inf:
+        is_chosen[np.flatnonzero(values == bound)[: count - np.count_nonzero(is_chosen)]] = True
+    return np.flatnonzero(is_chosen).astype(np.int32)
 
 
 def _empty(catalog: Catalog, slots: np.ndarray) -> None:
     items, public = catalog.items, catalog.public
     dropped = np.zeros(len(items), bool)
     dropped[slots] = True
+    remove_slots(items, catalog.by_key, slots)
     as_bytes(items)[slots] = 0
     catalog.withheld[slots], catalog.warmth[slots] = Withheld.FROM_ALL, 0
     drop_successors(items, dropped)
@@ -177,8 +207,6 @@ def _empty(catalog: Catalog, slots: np.ndarray) -> None:
     gaps = dropped[public["boards"]]
     public["boards"][gaps] = public["board_scores"][gaps] = 0
     public["board_floors"][:] = 0
-    catalog.by_key[:] = 0
-    add_slots(items, catalog.by_key, np.flatnonzero(items["key"]).astype(np.int32))
 
 
 @kernel

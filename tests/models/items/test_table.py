@@ -1,6 +1,13 @@
+import numpy as np
+import pytest
+
 from models.durations import DAY
 from models.engine import Engine, ItemSnapshot
+from models.items import intervals
+from models.items.records import INTERVAL_CELL
+from models.keys import item_keys
 from models.packing import pack, pack_in_pieces, unpack
+from models.planted import plant
 from models.posts import Post
 from tests.engines import NOW, act, crowd, items, learn, offline, settings_of
 
@@ -46,3 +53,36 @@ def test_a_snapshot_grows_with_the_items_in_use_and_opens_under_any_limit():
 def test_no_text_is_kept():
     engine = offline(Post("ann", NOW, ["a"], text="a confidential sentence"))
     assert b"confidential" not in pack(engine.snapshot())
+
+
+def test_a_full_table_gives_the_same_lists_however_the_stream_is_cut():
+    posts = plant(posts=1200, users=40, items=400, end=NOW, text=False).posts
+    runs = []
+    for step in 1, 7, 1200:
+        engine = offline(max_items=64)
+        parts = [engine.replay(posts.take(slice(at, at + step))) for at in range(0, len(posts), step)]
+        runs.append([part.items_of(row) for part in parts for row in range(len(part.user))])
+        assert engine.side.table.catalog.public["births"] > 200
+    assert runs[0] == runs[1] == runs[2]
+
+
+def test_what_is_left_after_many_drops_is_still_found_by_key():
+    engine = offline(max_items=300)
+    flood(engine, 3000)
+    table = engine.side.table
+    names = [f"new{at}" for at in range(3000)]
+    assert table.slots_of_keys(item_keys(names)).tolist() == table.slots_of(names).tolist()
+    assert 280 < np.count_nonzero(table.catalog.by_key) <= 300
+
+
+@pytest.mark.parametrize("days", [1, 60])
+def test_the_cells_that_a_sweep_leaves_are_whole_and_the_nearest(days):
+    random, cells = np.random.default_rng(days), np.zeros(5000, INTERVAL_CELL)
+    cells["key"], cells["interval"] = random.integers(1, 2**62, 5000), random.integers(0, days, 5000)
+    cells["events"] = 1
+    table = intervals.table_of(cells, len(cells))
+    intervals.drop_farthest(table, now=days, count=2000, start=0)
+    found = intervals.look_up(table, cells["key"], cells["interval"])
+    kept = found["key"] != 0
+    assert kept.sum() == np.count_nonzero(table["key"]) == 3000 and (found[kept] == cells[kept]).all()
+    assert kept[cells["interval"] > days // 2].all()
