@@ -7,7 +7,13 @@ from models.compiled import integer, kernel
 
 @kernel
 def find_slot(items: np.ndarray, index: np.ndarray, key: int) -> int:
-    """0 if the item is not in the table."""
+    """0 unless the item has been used. It may be admitted earlier, with a batch that is still to use it."""
+    slot = _find_admitted(items, index, key)
+    return slot if items[slot].users else 0
+
+
+@kernel
+def _find_admitted(items: np.ndarray, index: np.ndarray, key: int) -> int:
     place = key & len(index) - 1
     while index[place] and items[index[place]].key != key:
         place = place + 1 & len(index) - 1
@@ -17,7 +23,7 @@ def find_slot(items: np.ndarray, index: np.ndarray, key: int) -> int:
 @kernel
 def find_slots(items: np.ndarray, index: np.ndarray, keys: np.ndarray, slots: np.ndarray) -> None:
     for at in range(len(keys)):
-        slots[at] = find_slot(items, index, keys[at])
+        slots[at] = _find_admitted(items, index, keys[at])
 
 
 @kernel

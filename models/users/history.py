@@ -39,7 +39,7 @@ def used_earlier(user: Record, key: int) -> bool:
 
 @kernel
 def slot_of_entry(entry: Record, items: np.ndarray, index: np.ndarray) -> int:
-    if items[entry.slot].key != entry.key:
+    if items[entry.slot].key != entry.key or not items[entry.slot].users:
         entry.slot = find_slot(items, index, entry.key)
     return integer(entry.slot)
 
