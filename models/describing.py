@@ -21,12 +21,12 @@ _INTEREST_LABELS = 4
 _RELATED = 10
 
 
-def describe_user(side: ItemSide, name: str, user: Record) -> views.UserView:
+def describe_user(side: ItemSide, name: str, user: Record, shelf: Record) -> views.UserView:
     """Items that have left the item table have no name any more, and are left out."""
     table = side.table
     history = user["history"][: user["lengths"][Section.HISTORY]][::-1]
     slots = table.slots_of_keys(history["key"])
-    hidden = table.slots_of_keys(user["hidden"][: user["lengths"][Section.HIDDEN]])
+    hidden = table.slots_of_keys(shelf["hidden"][: user["lengths"][Section.HIDDEN]])
     used = zip(slots.tolist(), history["count"].tolist(), history["habit"]["time"].tolist(), strict=True)
     own_interest, interests = _interests(side, slots, np.sqrt(history["habit"]["counts"][:, WEEKS]))
     return views.UserView(

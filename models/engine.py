@@ -61,6 +61,8 @@ class Engine:
         self._no_draft = tokenise([""])
         self._served = self._request(Query())
         self._no_replay = Replay(self._served, self._no_draft, Answers.empty(0, 1), False)
+        self.refused_hides = 0
+        """How many records have asked to hide more than a user may."""
         # For each open shard, its reservoir's count as last stored.
         self._shards = {} if fetch_rows else dict.fromkeys(range(settings.shards), 0)
 
@@ -134,8 +136,9 @@ class Engine:
 
     def user(self, name: str) -> views.UserView | None:
         slots = self._find(name)
-        user = self._cache.users[slots[0]]
-        return None if self._cache.are_blank(slots)[0] else describing.describe_user(self.side, name, user)
+        user, shelf = self._cache.users[slots[0]], self._cache.shelves[slots[0]]
+        is_blank = self._cache.are_blank(slots)[0]
+        return None if is_blank else describing.describe_user(self.side, name, user, shelf)
 
     def user_factors(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """Whether each user has any events, and TeRec's factors of each."""
@@ -258,7 +261,7 @@ class Engine:
 
     def _learn(self, posts: Posts, replay: Replay) -> None:
         batch = batch_of(posts, self._cache, self.side)
-        learn_batch(self._state(), batch, self._served, replay, self._cache.user_bytes)
+        self.refused_hides += learn_batch(self._state(), batch, self._served, replay, self._cache.user_bytes)
         changed = batch.user[batch.changed]
         self._cache.changed[changed] = True
         self._publishing.make_due(changed)
@@ -316,6 +319,7 @@ class Engine:
             side.words,
             side.network,
             self._cache.users,
+            self._cache.shelves,
             self._terec,
             *scratch,
         )

@@ -24,8 +24,9 @@ from models.words.tokens import span
 
 
 @kernel
-def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, user_bytes: np.ndarray) -> None:
-    arrivals = batch.arrivals
+def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, user_bytes: np.ndarray) -> int:
+    """Returns how many hides were refused."""
+    arrivals, refused = batch.arrivals, 0
     for row in range(len(batch.user)):
         user, action, time = state.users[batch.user[row]], batch.action[row], batch.time[row]
         if len(arrivals):
@@ -47,11 +48,12 @@ def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, use
             _set_blocked(state.catalog, items, action == Action.BLOCK)
             continue
         elif action != Action.USE and is_current:
-            _set_hidden(state.catalog, user, items, time, action == Action.HIDE)
+            refused += not _set_hidden(state, user, items, time, action == Action.HIDE)
         else:
             continue
         batch.changed[row] = True
     count_arrivals(state.catalog, state.serving, arrivals, END_OF_TIME)
+    return refused
 
 
 @kernel
@@ -61,7 +63,7 @@ def _learn_post(state: State, batch: Batch, row: int) -> None:
     if not user.events:
         start_factors(user.factors, user.identity)
         start_factors(user.taste, ~user.identity)
-    note_visit(user, batch.time[row], time)
+    note_visit(user, batch.time[row], time, catalog.interval)
 
     for at, slot in enumerate(batch.items.values[span(batch.items, row)]):
         use, key = uses[at], catalog.items[slot].key
@@ -70,7 +72,7 @@ def _learn_post(state: State, batch: Batch, row: int) -> None:
             continue
         use.user, use.shard, use.time, use.row = user.identity, user.shard, batch.time[row], row
         use.slot, use.rating = slot, batch.weight[row]
-        remember(user, key, time, catalog.interval, use)
+        remember(user, state.shelves[user.shelf], key, time, catalog.interval, use)
         note_predecessors(user, catalog.items, catalog.by_key, use)
         if lesson.stride:
             lessons.mark(lesson, use)
@@ -107,11 +109,14 @@ def _learn_shown(state: State, user: Record, shown: np.ndarray, uses: np.ndarray
 
 
 @kernel
-def _set_hidden(catalog: Catalog, user: Record, slots: np.ndarray, time: int, hidden: bool) -> None:
+def _set_hidden(state: State, user: Record, slots: np.ndarray, time: int, hidden: bool) -> bool:
+    """Returns whether there was room for all."""
+    catalog, keys, fitted = state.catalog, state.shelves[user.shelf].hidden, True
     user.last_seen = max(user.last_seen, own_time(catalog.public.clock, time))
     for slot in slots:
         if slot:
-            feedback.set_hidden(user, catalog.items[slot].key, hidden)
+            fitted &= feedback.set_hidden(user, keys, catalog.items[slot].key, hidden)
+    return fitted
 
 
 @kernel

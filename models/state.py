@@ -17,6 +17,7 @@ class State(NamedTuple):
     words: Words
     network: Record
     users: np.ndarray
+    shelves: np.ndarray
     terec: Terec
     pool: Record
     lesson: Record

@@ -17,7 +17,7 @@ from models.lanes import WIDTH, Lanes, exp2, larger, load, log2, spread, store, 
 from models.ranking.records import Scorer
 from models.tcam.vectors import prefetch
 from models.terec.steps import rate
-from models.users.history import used_earlier
+from models.users.earlier import used_earlier
 from models.users.records import HOURS, OWN_RATES, OWN_TRENDS, WEEKS, Section
 
 _TREND_WEIGHTS = np.array([0.15, 0.35, 0.3, 0.05, 0, 0.05, 0.1, 0], np.float32)

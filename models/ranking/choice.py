@@ -9,7 +9,7 @@ from models.items.trends import BURSTING, burstiness, is_trending, usual_share
 from models.lists import Reason
 from models.ranking.records import Answers, Scorer
 from models.tcam.threshold import offer as keep_best
-from models.users.history import used_earlier
+from models.users.earlier import used_earlier
 from models.words.matching import RELATIVE
 
 # A draft's score for the item, as a share of its best; more if the item has been used before anyway.

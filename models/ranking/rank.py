@@ -16,6 +16,7 @@ from models.tcam.quick import quick_terms
 from models.tcam.serving import Serving
 from models.tcam.threshold import top_items
 from models.terec.steps import rate
+from models.users.records import Section
 from models.words.embedding import add_affinities
 from models.words.matching import describe_matches, match_draft
 from models.words.tokens import Tokens
@@ -39,7 +40,9 @@ def rank(
     pool.only_new = request.new or (pool.scorer != Scorer.BLEND and never_repeats(catalog.public))
 
     pool.count = pool.barred_count = 0
-    sources.bar_hidden(pool, places, catalog.items, catalog.by_key, user)
+    shelf = state.shelves[user.shelf]
+    hidden = shelf.hidden[: user.lengths[Section.HIDDEN]]
+    sources.bar_hidden(pool, places, catalog.items, catalog.by_key, hidden)
     sources.offer_history(pool, places, withheld, catalog.items, catalog.by_key, user)
     if pool.scorer == Scorer.BLEND:
         _offer_to_blend(state, pool, withheld, user, matches)
@@ -50,8 +53,11 @@ def rank(
     elif pool.scorer == Scorer.TCAM:
         _offer_top_of_tcam(state.serving, pool, places, request)
     sources.offer(pool, places, withheld, request.extras)
-    sources.bar_earlier(pool, places, catalog.items, user, pool.own_count)
-    sources.fill_up(pool, places, request, catalog.items, catalog.public, user)
+    sources.bar_earlier(pool, places, catalog.items, user, shelf, pool.own_count)
+    sources.fill_up(pool, places, request, catalog.items, catalog.public, user, shelf)
+    if pool.scorer == Scorer.TEREC or pool.scorer == Scorer.TCAM:
+        # Their scores say nothing of how many users an item has, and one user can make up any number.
+        sources.ration_newborn(pool, places, catalog.items, request.k)
 
     features.describe_items(pool, catalog.items, catalog.public)
     if pool.scorer == Scorer.BLEND:

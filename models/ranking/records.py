@@ -32,7 +32,7 @@ class Source(IntEnum):
 
 
 MOST_CANDIDATES = 2048
-"""More than the longest list, a history and all hidden items together."""
+"""More than the longest list and a history together."""
 # Lanes may run past the last candidate; and rows a power of two apart would share their cache sets.
 _ROW = MOST_CANDIDATES + WIDTH
 SPARE_EXTRAS = 64

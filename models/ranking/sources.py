@@ -9,7 +9,8 @@ from models.items.successors import successor_mass
 from models.ranking.records import BARRED, MOST_CANDIDATES, Request
 from models.tcam.threshold import offer as keep_best
 from models.terec.steps import rate
-from models.users.history import slot_of_entry, used_earlier
+from models.users.earlier import surely_used_earlier
+from models.users.history import slot_of_entry
 from models.users.records import WEEKS, Section
 
 LEADS = 8
@@ -36,9 +37,11 @@ def offer(pool: Record, places: np.ndarray, withheld: np.ndarray, slots: np.ndar
 
 
 @kernel
-def bar_hidden(pool: Record, places: np.ndarray, items: np.ndarray, index: np.ndarray, user: Record) -> None:
-    for place in range(user.lengths[Section.HIDDEN]):
-        _bar(pool, places, find_slot(items, index, user.hidden[place]))
+def bar_hidden(
+    pool: Record, places: np.ndarray, items: np.ndarray, index: np.ndarray, keys: np.ndarray
+) -> None:
+    for key in keys:
+        _bar(pool, places, find_slot(items, index, key))
 
 
 @kernel
@@ -133,13 +136,15 @@ def offer_latest(pool: Record, places: np.ndarray, withheld: np.ndarray, public:
 
 
 @kernel
-def bar_earlier(pool: Record, places: np.ndarray, items: np.ndarray, user: Record, first: int) -> None:
+def bar_earlier(
+    pool: Record, places: np.ndarray, items: np.ndarray, user: Record, shelf: Record, first: int
+) -> None:
     """When only new items are wanted, remove candidates that were used before the history begins."""
     if pool.only_new and user.lengths[Section.EARLIER]:
         kept = first
         for slot in pool.slots[first : pool.count]:
             pool.slots[kept] = slot
-            is_new = not used_earlier(user, items[slot].key)
+            is_new = not surely_used_earlier(user, shelf, items[slot].key)
             kept += is_new
             places[slot] = kept * is_new
         pool.count = kept
@@ -147,7 +152,13 @@ def bar_earlier(pool: Record, places: np.ndarray, items: np.ndarray, user: Recor
 
 @kernel
 def fill_up(
-    pool: Record, places: np.ndarray, request: Request, items: np.ndarray, public: Record, user: Record
+    pool: Record,
+    places: np.ndarray,
+    request: Request,
+    items: np.ndarray,
+    public: Record,
+    user: Record,
+    shelf: Record,
 ) -> None:
     """While the pool is short of k, offer the latest items, and then any."""
     for start in range(-_FILLERS, public.end, _FILLERS):
@@ -160,7 +171,24 @@ def fill_up(
             for at in range(_FILLERS):
                 pool.best[at] = start + at
             offer(pool, places, request.withheld, pool.best[: min(_FILLERS, public.end - start)])
-        bar_earlier(pool, places, items, user, first)
+        bar_earlier(pool, places, items, user, shelf, first)
+
+
+@kernel
+def ration_newborn(pool: Record, places: np.ndarray, items: np.ndarray, k: int) -> None:
+    """Of others' items that have one user, keep the first few, and more only to make up k candidates."""
+    shared = pool.own_count
+    for slot in pool.slots[pool.own_count : pool.count]:
+        shared += items[slot].users >= TREND_USERS
+    kept, room = pool.own_count, max(_NEWBORN, k - shared)
+    for slot in pool.slots[pool.own_count : pool.count]:
+        is_newborn = items[slot].users < TREND_USERS
+        room -= is_newborn
+        is_kept = not is_newborn or room >= 0
+        pool.slots[kept] = slot
+        kept += is_kept
+        places[slot] = kept * is_kept
+    pool.count = kept
 
 
 @kernel

@@ -6,10 +6,10 @@ from itertools import repeat
 import numpy as np
 
 from models.forgetting import MARKER_SIZE, USER_PREFIX, user_key
-from models.memory import aligned_zeros, as_bytes
+from models.memory import SparseRecords, aligned_zeros, as_bytes
 from models.settings import EngineSettings
 from models.sharding import shards_of
-from models.users.records import HEADER, USER
+from models.users.records import HEADER, SHELF, UNSHELVED, USER
 from models.users.rows import find_blank, pack_users, unpack_users
 
 FetchRows = Callable[[int, list[bytes]], list[bytes | None]]
@@ -31,6 +31,8 @@ class UserCache:
         size = settings.cached_users + 1
         self.users = aligned_zeros(size, USER)
         self.user_bytes = as_bytes(self.users)
+        self._shelves = SparseRecords(size, SHELF)
+        self.shelves = self._shelves.records
         self.names = np.full(size, None, object)
         self.changed = np.zeros(size, bool)
         self.visits = np.zeros(size, np.int64)
@@ -104,8 +106,9 @@ class UserCache:
         shards, slots = shards_of(names, len(self._unsaved)), self._free[: len(names)]
         for shard in np.flatnonzero(np.bincount(shards)).tolist():
             its = shards == shard
-            unpack_users(self.users, slots[its], self._newest_rows(shard, keys[its].tolist()))
+            unpack_users(self.users, self.shelves, slots[its], self._newest_rows(shard, keys[its].tolist()))
         self.users["identity"][slots] = np.frombuffer(b"".join(keys.tolist()), _KEY)["identity"]
+        self.users["shelf"][slots] = slots
         self.users["shard"][slots] = self.shards[slots] = shards
         self.names[slots], self._keys[slots] = names, keys
         self.visits[slots] = self.arrivals[slots] = self.loads
@@ -129,7 +132,7 @@ class UserCache:
 
     def _save(self, slots: np.ndarray, shard: int) -> None:
         if len(slots):
-            rows = pack_users(self.users, slots, self.names[slots].tolist())
+            rows = pack_users(self.users, self.shelves, slots, self.names[slots].tolist())
             self._unsaved[shard].update(zip(self._keys[slots].tolist(), rows, strict=True))
             self._unsaved_bytes[shard] += sum(map(len, filter(None, rows)))
             self.changed[slots] = False
@@ -137,6 +140,8 @@ class UserCache:
     def _release(self, slots: np.ndarray) -> None:
         for name in self.names[slots].tolist():
             del self._slots[name]
+        for slot in slots[(self.users["lengths"][slots] > UNSHELVED).any(axis=1)].tolist():
+            self._shelves.release(slot)
         self.names[slots] = self._keys[slots] = None
         self.shards[slots], self.changed[slots] = -1, False
         self.visits[slots] = self.arrivals[slots] = 0

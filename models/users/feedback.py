@@ -24,19 +24,22 @@ def is_new_post(user: Record, post_id: np.uint64) -> bool:
 
 
 @kernel
-def set_hidden(user: Record, key: int, hidden: bool) -> None:
-    """When the list is full, the item hidden longest ago is shown again."""
+def set_hidden(user: Record, keys: np.ndarray, key: int, hidden: bool) -> bool:
+    """`keys` are the shelf's. False if there is no room: what is hidden already never makes way."""
     length = integer(user.lengths[Section.HIDDEN])
     place = 0
-    while place < length and user.hidden[place] != key:
+    while place < length and keys[place] != key:
         place += 1
-    if place < length or (hidden and length == HIDDEN):
+    if hidden and place == HIDDEN:
+        return False
+    if place < length:
         length -= 1
-        for at in range(0 if place == HIDDEN else place, length):
-            user.hidden[at] = user.hidden[at + 1]
+        for at in range(place, length):
+            keys[at] = keys[at + 1]
     if hidden:
-        user.hidden[length] = key
+        keys[length] = key
     user.lengths[Section.HIDDEN] = length + hidden
+    return True
 
 
 @kernel

@@ -7,8 +7,8 @@ from models.durations import DAY, HOUR
 from models.items.index import find_slot
 from models.items.records import PREDECESSORS
 from models.items.trends import fade
-from models.users.filters import add_key, has_key
-from models.users.records import DAYS, FILTER_WORDS, HISTORY, HOURS, OWN_RATES, OWN_TRENDS, YEARS, Section
+from models.users.earlier import note_used, used_earlier
+from models.users.records import DAYS, HISTORY, HOURS, OWN_RATES, OWN_TRENDS, YEARS, Section
 
 NEVER = np.float32(1e12)
 """The gap before a first use."""
@@ -16,7 +16,6 @@ NEVER = np.float32(1e12)
 _ECHO_IN_AN_HOUR = 4.5
 _ECHO_IN_A_DAY = 24.0
 _OLDEST_AT_RISK = 32
-_FILTER_CAPACITY = 3500
 _ITEMS_BEFORE_REPEATS = 5
 _RATE_MEMORY = 50
 _GAP_MEMORY = 10
@@ -27,14 +26,8 @@ _FIRST_GAP = np.log2(DAY)
 def has_used(user: Record, key: int) -> bool:
     """Exact until the history is full. After that it is true of some unused items too."""
     if user.lengths[Section.EARLIER]:
-        return has_key(user.earlier, key)
+        return used_earlier(user, key)
     return _find_entry(user, key) >= 0
-
-
-@kernel
-def used_earlier(user: Record, key: int) -> bool:
-    """`has_used`, for an item that is known not to be in the history."""
-    return user.lengths[Section.EARLIER] > 0 and has_key(user.earlier, key)
 
 
 @kernel
@@ -45,7 +38,7 @@ def slot_of_entry(entry: Record, items: np.ndarray, index: np.ndarray) -> int:
 
 
 @kernel
-def note_visit(user: Record, dated: int, time: int) -> None:
+def note_visit(user: Record, dated: int, time: int, interval: float) -> None:
     """`usual_gap` is the mean logarithm of the seconds between the user's posts."""
     if user.events and time > user.habit.time:
         gap = np.log2(np.float32(time - user.habit.time))
@@ -53,11 +46,13 @@ def note_visit(user: Record, dated: int, time: int) -> None:
     elif not user.events:
         user.usual_gap = _FIRST_GAP
     user.posts = 1 if not user.events else user.posts + (dated != user.last_post)
+    if integer(dated / interval) != integer(user.last_post / interval):
+        user.run = 0
     user.last_post, user.last_seen = dated, max(user.last_seen, time)
 
 
 @kernel
-def remember(user: Record, key: int, time: int, interval: float, use: Record) -> None:
+def remember(user: Record, shelf: Record, key: int, time: int, interval: float, use: Record) -> None:
     """Make the item the latest of the history, and tell `use` what was known of it before."""
     place = _find_entry(user, key)
     is_new = place < 0 and not used_earlier(user, key)
@@ -68,10 +63,13 @@ def remember(user: Record, key: int, time: int, interval: float, use: Record) ->
     use.new_to_user = is_new and not user.forgotten_before
     use.in_history, use.could_repeat = place >= 0, user.lengths[Section.HISTORY] >= _ITEMS_BEFORE_REPEATS
     use.user_is_new, use.in_first_post = user.events == 0, user.posts == 1 and use.new_to_user
-    entry = _move_to_end(user, place) if place >= 0 else _append(user, key)
+    is_in_run = place >= max(user.lengths[Section.HISTORY] - integer(user.run), 0)
+    entry = _move_to_end(user, place) if place >= 0 else _append(user, shelf, key)
 
-    use.new_in_interval = _practise(entry.habit, time, interval)
-    use.user_new_in_interval = _practise(user.habit, time, interval)
+    # Habits remember only the latest intervals. For backfill that is older, the run stands in.
+    use.new_in_interval = _practise(entry.habit, time, interval) and not is_in_run
+    use.user_new_in_interval = _practise(user.habit, time, interval) and not user.run
+    user.run = min(user.run + (not is_in_run), HISTORY)
     use.echo = _is_echoed(entry.habit) or (place < 0 and use.gap < HOUR)
     entry.slot = use.slot
     entry.count += 1
@@ -135,9 +133,9 @@ def _move_to_end(user: Record, place: int) -> Record:
 
 
 @kernel
-def _append(user: Record, key: int) -> Record:
+def _append(user: Record, shelf: Record, key: int) -> Record:
     if user.lengths[Section.HISTORY] == HISTORY:
-        _add_to_filter(user, key)
+        note_used(user, shelf, key)
         _move_to_end(user, _least_missed(user))
     else:
         user.lengths[Section.HISTORY] += 1
@@ -159,16 +157,3 @@ def _least_missed(user: Record) -> int:
         if count < least:
             chosen, least = place, count
     return chosen
-
-
-@kernel
-def _add_to_filter(user: Record, key: int) -> None:
-    """A filter that is too full would hold everything, so it starts again from the history."""
-    if not user.lengths[Section.EARLIER] or user.earlier_count == _FILTER_CAPACITY:
-        for word in range(FILTER_WORDS):
-            user.earlier[word] = 0
-        user.lengths[Section.EARLIER], user.earlier_count = FILTER_WORDS, HISTORY
-        for place in range(HISTORY):
-            add_key(user.earlier, user.history[place].key)
-    user.earlier_count += not has_key(user.earlier, key)
-    add_key(user.earlier, key)

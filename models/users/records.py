@@ -8,11 +8,12 @@ from models.durations import DAY, HOUR
 from models.lanes import WIDTH
 
 HISTORY = 128
-HIDDEN = 256
+HIDDEN = 4096
 PASSED = 32
 POST_IDS = 64
 TICKETS = 16
 FILTER_WORDS = 256
+FINGERPRINTS = 4096
 SIGNATURE_WORDS = 8
 OWN_RATES = 1 / np.array([HOUR, DAY, 14 * DAY, 365 * DAY], np.float64)
 """Halvings a second of a user's own decayed counts."""
@@ -42,7 +43,10 @@ class Section(IntEnum):
     HISTORY = 0
     """Least recently used first."""
     EARLIER = 1
-    """Once the history is full: a Bloom filter of every item that has been in it."""
+    """Once the history is full: a Bloom filter of every item that has been in it, then their fingerprints.
+
+    Rows that were stored before there were fingerprints have none, until their filter starts again.
+    """
     HIDDEN = 2
     PASSED = 3
     POST_IDS = 4
@@ -52,7 +56,7 @@ class Section(IntEnum):
 _SECTIONS = [
     ("history", ENTRY, HISTORY + 1),
     ("earlier", "i8", FILTER_WORDS),
-    ("hidden", "i8", HIDDEN),
+    ("hidden", "i8", 0),
     ("passed", PASS, PASSED),
     ("post_ids", "u8", POST_IDS),
     ("tickets", TICKET, TICKETS),
@@ -67,7 +71,8 @@ _HEADER = [
     ("repeat_rate", "f4"),
     ("usual_gap", "f4"),
     ("earlier_count", "u2"),
-    ("next_post_id", "u2"),
+    ("next_post_id", "u1"),
+    ("run", "u1"),
     ("lengths", "u2", len(Section)),
     ("listed_blocks", "i8"),
     ("signature", "i8", SIGNATURE_WORDS),
@@ -77,11 +82,18 @@ _HEADER = [
 
 HEADER = np.dtype(_HEADER)
 """`signature` is a Bloom filter of the last published list, and `listed_blocks` the digest of the blocked
-items at that time. `last_post` is as the producer dated it, and `last_seen` as far as it can be believed."""
+items at that time. `last_post` is as the producer dated it, and `last_seen` as far as it can be believed.
+`run` is how many of the history's latest items were used since a post was last dated in another interval."""
 
-USER = np.dtype([*_HEADER, ("identity", "i8"), ("shard", "i8"), *_SECTIONS])
-"""`identity` and `shard` follow from the user's name, and are not stored."""
+USER = np.dtype([*_HEADER, ("identity", "i8"), ("shard", "i8"), ("shelf", "i8"), *_SECTIONS])
+"""Not stored: `identity` and `shard`, which follow from the name, and `shelf`, their place in the cache."""
+
+SHELF = np.dtype([("fingerprints", "u4", FINGERPRINTS), ("hidden", "i8", HIDDEN)])
+"""The rest of the sections that are long for a few users. It takes memory only as far as it is used."""
 
 SECTION_STARTS = np.array([USER.fields[name][1] for name, _, _ in _SECTIONS])  # type: ignore[index]
 ENTRY_SIZES = np.array([np.dtype(kind).itemsize for _, kind, _ in _SECTIONS])  # type: ignore[call-overload]
-SECTION_LIMITS = np.array([HISTORY, FILTER_WORDS, HIDDEN, PASSED, POST_IDS, TICKETS])
+SECTION_LIMITS = np.array([HISTORY, FILTER_WORDS + FINGERPRINTS // 2, HIDDEN, PASSED, POST_IDS, TICKETS])
+UNSHELVED = np.array([length for _, _, length in _SECTIONS])
+"""How many entries of each section lie in `USER`. Any more lie on the shelf, from `SHELF_STARTS`."""
+SHELF_STARTS = np.array([0, SHELF.fields["fingerprints"][1], SHELF.fields["hidden"][1], 0, 0, 0])  # type: ignore[index]

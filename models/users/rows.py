@@ -1,24 +1,44 @@
 """Users as stored rows: the header, the used part of each section, and the name."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from models.compiled import Record, kernel
 from models.forgetting import MARKER_SIZE
 from models.memory import as_bytes
 from models.posts import starts_of
-from models.users.records import ENTRY_SIZES, HEADER, POST_IDS, SECTION_LIMITS, SECTION_STARTS, Section
+from models.users.records import (
+    ENTRY_SIZES,
+    HEADER,
+    POST_IDS,
+    SECTION_LIMITS,
+    SECTION_STARTS,
+    SHELF_STARTS,
+    UNSHELVED,
+    Section,
+)
 
 _HEADER_SIZE = HEADER.itemsize
 _SECTIONS = len(Section)
 
 
-def pack_users(users: np.ndarray, slots: np.ndarray, names: list[str]) -> list[bytes | None]:
+class _Memory(NamedTuple):
+    """A row of bytes for each slot."""
+
+    users: np.ndarray
+    shelves: np.ndarray
+
+
+def pack_users(
+    users: np.ndarray, shelves: np.ndarray, slots: np.ndarray, names: list[str]
+) -> list[bytes | None]:
     """A blank user has a marker if they were forgotten, and otherwise no row."""
     sizes = np.empty(len(slots), np.int64)
     _measure(users, slots, sizes)
     starts = starts_of(sizes)
     packed = np.empty(starts[-1], np.uint8)
-    _pack(users, as_bytes(users), slots, starts, packed)
+    _pack(users, _Memory(as_bytes(users), as_bytes(shelves)), slots, starts, packed)
     content, bounds = packed.tobytes(), starts.tolist()
     return [
         content[start:end] + name.encode() if end - start > MARKER_SIZE else content[start:end] or None
@@ -26,11 +46,11 @@ def pack_users(users: np.ndarray, slots: np.ndarray, names: list[str]) -> list[b
     ]
 
 
-def unpack_users(users: np.ndarray, slots: np.ndarray, rows: list[bytes]) -> None:
+def unpack_users(users: np.ndarray, shelves: np.ndarray, slots: np.ndarray, rows: list[bytes]) -> None:
     """An empty row gives a blank user."""
     starts = starts_of(np.fromiter(map(len, rows), np.int64, len(rows)))
     packed = np.frombuffer(bytearray().join(rows), np.uint8)
-    if not _unpack(users, as_bytes(users), slots, starts, packed):
+    if not _unpack(users, _Memory(as_bytes(users), as_bytes(shelves)), slots, starts, packed):
         raise ValueError("A user's stored row is damaged.")
 
 
@@ -68,23 +88,31 @@ def _size(user: Record) -> int:
 
 
 @kernel
+def _sizes(user: Record, section: int) -> tuple[int, int]:
+    """The bytes of a section that lie with the user, and on their shelf."""
+    length = min(user.lengths[section], UNSHELVED[section])
+    return length * ENTRY_SIZES[section], (user.lengths[section] - length) * ENTRY_SIZES[section]
+
+
+@kernel
 def _pack(
-    users: np.ndarray, memory: np.ndarray, slots: np.ndarray, starts: np.ndarray, rows: np.ndarray
+    users: np.ndarray, memory: _Memory, slots: np.ndarray, starts: np.ndarray, rows: np.ndarray
 ) -> None:
     for at in range(len(slots)):
-        user, source, row = users[slots[at]], memory[slots[at]], rows[starts[at] : starts[at + 1]]
+        user, source, row = users[slots[at]], memory.users[slots[at]], rows[starts[at] : starts[at + 1]]
         done = _copy(row, source, min(len(row), _HEADER_SIZE))
         for section in range(_SECTIONS if done == _HEADER_SIZE else 0):
-            size = user.lengths[section] * ENTRY_SIZES[section]
+            size, shelved = _sizes(user, section)
             done += _copy(row[done:], source[SECTION_STARTS[section] :], size)
+            done += _copy(row[done:], memory.shelves[slots[at], SHELF_STARTS[section] :], shelved)
 
 
 @kernel
 def _unpack(
-    users: np.ndarray, memory: np.ndarray, slots: np.ndarray, starts: np.ndarray, rows: np.ndarray
+    users: np.ndarray, memory: _Memory, slots: np.ndarray, starts: np.ndarray, rows: np.ndarray
 ) -> bool:
     for at in range(len(slots)):
-        user, target, row = users[slots[at]], memory[slots[at]], rows[starts[at] : starts[at + 1]]
+        user, target, row = users[slots[at]], memory.users[slots[at]], rows[starts[at] : starts[at + 1]]
         for place in range(_HEADER_SIZE):
             target[place] = 0
         done = _copy(target, row, min(len(row), _HEADER_SIZE))
@@ -93,8 +121,9 @@ def _unpack(
         if not _is_sound(user, len(row)):
             return False
         for section in range(_SECTIONS):
-            size = user.lengths[section] * ENTRY_SIZES[section]
+            size, shelved = _sizes(user, section)
             done += _copy(target[SECTION_STARTS[section] :], row[done:], size)
+            done += _copy(memory.shelves[slots[at], SHELF_STARTS[section] :], row[done:], shelved)
         for place in range(user.lengths[Section.HISTORY]):
             user.history[place].slot = 0
     return True

@@ -1,6 +1,7 @@
 """The second agent's work: learn the posts of this worker's shards, each once."""
 
 import asyncio
+import logging
 import time
 
 import numpy as np
@@ -8,6 +9,7 @@ from aiokafka import TopicPartition
 
 from models.posts import Action
 from models.sharding import shards_of
+from models.users.records import HIDDEN
 from streams.adapter.feed import Feed, Fetch
 from streams.worker.batches import SourcedPosts
 from streams.worker.checkpoints import Checkpoints
@@ -19,6 +21,8 @@ from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.slicing import Slicer
 from streams.worker.sweep import Sweep
+
+logger = logging.getLogger(__name__)
 
 # How long it waits for the workers ahead before it sees to its checkpoints, for which those behind wait.
 _TURN_SECONDS = 0.02
@@ -114,7 +118,10 @@ class Learner:
         def learn_slice(rows: slice) -> None:
             self._learn_slice(batch if rows == slice(0, len(batch)) else batch.take(rows))
 
+        refused = self._engine.refused_hides
         await self._slicer.run(learn_slice, len(batch), backlog=self._context.monitor.has_backlog())
+        if self._engine.refused_hides > refused:
+            logger.warning("A hide was refused: its user has %d hidden items, and must unhide some.", HIDDEN)
         await self._publisher.publish_due()
 
     def _learn_slice(self, batch: SourcedPosts) -> None:

@@ -62,3 +62,12 @@ def test_one_user_cannot_take_over_related_items_or_pass_for_a_stream_without_re
     assert "tea" in items(engine, "u0", model="trending")
     learn(engine, *(Post("spammer", NOW + at, ["tea", f"junk{at}"]) for at in range(300)))
     assert engine.item("tea").related[0].item == "scones"
+
+
+@pytest.mark.parametrize("model", ["blend", "terec", "ttcam", "trending"])
+@pytest.mark.parametrize("shared", [7, 30])
+def test_one_users_junk_does_not_fill_the_lists_of_a_young_stream(model, shared):
+    engine = offline(*(post for number in range(shared) for post in crowd(f"tag{number}", 2)), model=model)
+    learn(engine, *(Post("spammer", NOW + at, [f"junk{at}"]) for at in range(300)))
+    for number in range(shared):
+        assert sum(item.startswith("junk") for item in items(engine, f"fan-tag{number}-0")) <= 3
