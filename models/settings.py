@@ -42,7 +42,7 @@ class EngineSettings(TerecSettings, TcamSettings):
     max_items: int = 100_000
     """The most items that are remembered; beyond it, the least used lately are dropped."""
     cached_users: int = 8_000
-    """The most users held in memory, at 11 kB each; the others are read from storage when they return."""
+    """The most users held in memory, at about 9 kB each; the others are read from storage on return."""
     min_users: int = 1
     """How many distinct users must have used an item before it is shown to anybody else."""
     user_expiry: Seconds = 0
