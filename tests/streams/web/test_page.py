@@ -145,8 +145,10 @@ def test_a_user_and_a_tag_made_of_markup_stay_text(site, site_cluster, open_page
 def test_what_a_user_has_dismissed_stays_out_of_a_degraded_list(site, open_page):
     trending = site.get("recommendations").json | {"degraded": True}
     hidden, *others = (entry["label"] for entry in trending["items"])
-    site.send({"user": "picky", "item": "anything"}, {"user": "picky", "action": "hide", "item": hidden})
-    page = compose_as(open_page, site, "picky")
+    site.send(
+        {"user": "dismisser", "item": "anything"}, {"user": "dismisser", "action": "hide", "item": hidden}
+    )
+    page = compose_as(open_page, site, "dismisser")
     expect(page.get_by_text("Dismissed")).to_be_visible()
     page.route("**/api/v1/recommendations", lambda route: route.fulfill(json=trending))
     page.get_by_label("Your post").fill("Meanwhile")
