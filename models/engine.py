@@ -1,4 +1,7 @@
-"""The engine: posts in, lists out. The worker and `terec evaluate` both call it, from one thread."""
+"""The engine: posts in, lists out. The worker and `terec evaluate` both call it.
+
+It is for one thread, except where a method says otherwise.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -114,8 +117,11 @@ class Engine:
 
     def take_lists(self) -> Lists:
         """A new list for each user who has changed, and for some whose list the trends have changed."""
-        due, stale = self.take_due_lists(), self._publishing.take_stale()
-        return Lists.concatenate([due, self._publish(stale, only_changed=True)]) if len(stale) else due
+        return Lists.concatenate([self.take_due_lists(), self.take_stale_lists()])
+
+    def take_stale_lists(self) -> Lists:
+        stale = self._publishing.take_stale()
+        return self._publish(stale, only_changed=True) if len(stale) else self._no_lists(self.settings.k)
 
     def take_due_lists(self, shard: int | None = None, most: int | None = None) -> Lists:
         """Only for users who have changed: all of them, those of one shard, or the first so many."""
@@ -197,7 +203,7 @@ class Engine:
         """So much has changed that a checkpoint is due."""
         return self._cache.crowded
 
-    def evict(self, shard: int) -> None:
+    def mark_stored(self, shard: int) -> None:
         """The shard's changes that were taken are in storage, so memory need not hold them any longer."""
         self._cache.mark_stored(shard)
 

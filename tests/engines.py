@@ -42,7 +42,7 @@ class StoredEngine(Engine):
                 key: row for key, row in (self.rows[shard] | dict(changes.rows)).items() if row
             }
             updates += changes.item_updates
-            self.evict(shard)
+            self.mark_stored(shard)
         return updates
 
     def sweep(self):

@@ -11,7 +11,7 @@ from models.packing import unpack
 from streams.adapter.consumer import Record
 from streams.backup import archive
 from streams.backup.latest import Latest
-from streams.backup.reading import read_from, read_on
+from streams.backup.reading import read_from, read_on, until_settled
 from streams.backup.spool import Spool
 from streams.cluster.topics import Topics
 from streams.errors import UserError
@@ -64,6 +64,7 @@ async def _attempt(
     blobs = await _blobs(log, topics, manifests)
     cursors = manifests.items.cursors if manifests.items else [Cursor()] * shards
     # 3. The rows. Each shard's last checkpoint is its moment.
+    await until_settled(log, admin, topics.changelog)
     await rows.catch_up(log)
     stored = (rows.get(shard, CHECKPOINT_KEY) for shard in range(shards))
     checkpoints = [unpack(each, Checkpoint) if each else Checkpoint() for each in stored]

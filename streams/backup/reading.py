@@ -1,9 +1,13 @@
 """Reading our topics up to exactly where they ended when asked, while workers may be writing on."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
 
 import msgspec
 from aiokafka import TopicPartition
+from kafka import KafkaAdminClient
+from kafka import TopicPartition as AdminPartition
+from kafka.admin import OffsetSpec
 
 from streams.adapter.consumer import Record
 from streams.state.log import Log
@@ -29,6 +33,17 @@ async def read_from(log: Log, topic: str, starts: Mapping[int, int]) -> dict[int
     async for number, records in read_on(log, {TopicPartition(topic, n): at for n, at in starts.items()}):
         found[number] += records
     return found
+
+
+async def until_settled(log: Log, admin: KafkaAdminClient, topic: str) -> None:
+    """Wait for the transactions that are open now: a worker hears of its commit before readers can see it."""
+    partitions = await log.partitions(topic)
+    written = admin.list_partition_offsets({AdminPartition(*at): OffsetSpec.LATEST for at in partitions})
+    while True:
+        bounds = await log.bounds(partitions)
+        if all(end >= written[AdminPartition(*at)].offset for at, (_, end) in bounds.items()):
+            return
+        await asyncio.sleep(0.02)
 
 
 async def beginning(log: Log, topic: str) -> dict[TopicPartition, int]:

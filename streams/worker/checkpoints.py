@@ -9,10 +9,10 @@ from streams.worker.context import Context, Wakeup
 from streams.worker.publisher import Publisher
 from streams.worker.replica import Replica
 from streams.worker.shard import Cut, Shard
-from streams.worker.snapshotter import Snapshotter
 
 # With more shards than this, several share a turn.
 _TURNS = 8
+# Under load, a shard's checkpoints may be this many periods apart.
 _STRETCH = 1.5
 _BACKLOG_SECONDS = 1.0
 # Nothing more is learned while a commit has taken this long, so a slow broker costs no memory.
@@ -27,8 +27,7 @@ class Checkpoints:
         self._context, self._items, self._engine, self._publisher = context, items, items.engine, publisher
         self._shards = list(shards.values())
         self._committed = Wakeup()
-        self._last_turn = self._last_chores = 0.0
-        self.snapshotter: Snapshotter | None = None
+        self._last_turn = 0.0
 
     def senders(self) -> list[Coroutine[None, None, None]]:
         """To be run for as long as the learner runs."""
@@ -37,18 +36,22 @@ class Checkpoints:
     async def step(self) -> None:
         """Start whatever is due, and wait if Kafka has fallen behind."""
         now = time.monotonic()
-        if now >= self._last_chores + self._period():
-            await self._do_chores()
+        if self._is_all_committed():
+            self._context.monitor.is_durable(self._engine.time)
         if now >= self._next_turn() or self._engine.crowded:
             self._cut(self._waiting()[: self._turn_size(now)])
             self._last_turn = now
         if self._is_held_up():
             await self._committed.wait_for(lambda: not self._is_held_up())
 
+    def period(self) -> float:
+        period = self._context.settings.worker.checkpoint_every
+        return max(period, _BACKLOG_SECONDS) if self._context.monitor.has_backlog() else period
+
     def seconds_until_due(self) -> float:
-        if all(shard.is_committed for shard in self._shards):
+        if self._is_all_committed():
             return _IDLE_SECONDS
-        return min(max(self._next_turn() - time.monotonic(), _SHORTEST_WAIT_SECONDS), self._period())
+        return min(max(self._next_turn() - time.monotonic(), _SHORTEST_WAIT_SECONDS), self.period())
 
     async def commit_versions(self) -> None:
         for shard in self._shards:
@@ -66,16 +69,6 @@ class Checkpoints:
         learned = [(shard, dict(shard.state.marks)) for shard in self._shards]
         await self._committed.wait_for(lambda: all(shard.has_committed(marks) for shard, marks in learned))
 
-    async def _do_chores(self) -> None:
-        self._last_chores = time.monotonic()
-        self._context.rows.raise_failure()
-        self._publisher.follow_trends()
-        if self.snapshotter is not None and self.snapshotter.is_due():
-            await self.commit_all()
-            await self.snapshotter.take()
-        if all(shard.is_committed for shard in self._shards):
-            self._context.monitor.checkpointed(0, 0, self._engine)
-
     def _cut(self, shards: Iterable[Shard]) -> None:
         for shard in shards:
             self._context.rows.raise_failure()
@@ -83,15 +76,11 @@ class Checkpoints:
             shard.cut(self._engine.take_changes(shard.number), self._engine.time)
 
     def _note_commit(self, shard: Shard, cut: Cut, cursor: Cursor | None) -> None:
-        self._engine.evict(shard.number)
+        self._engine.mark_stored(shard.number)
         if cursor:
             self._items.advance(shard.number, cursor, sum(len(update.content) for update in cut.updates))
         self._context.monitor.checkpointed(cut.events, time.monotonic() - shard.cut_at, self._engine)
         self._committed.announce()
-
-    def _period(self) -> float:
-        period = self._context.settings.worker.checkpoint_every
-        return max(period, _BACKLOG_SECONDS) if self._context.monitor.has_backlog() else period
 
     def _waiting(self) -> list[Shard]:
         """Those that have something to commit and are free to, in the order of their turns."""
@@ -99,15 +88,18 @@ class Checkpoints:
         return sorted(waiting, key=lambda shard: shard.cut_at)
 
     def _next_turn(self) -> float:
-        period, turns = self._period(), min(len(self._shards), _TURNS)
+        period, turns = self.period(), min(len(self._shards), _TURNS)
         for shard in self._waiting():
             return max(shard.cut_at + period, self._last_turn + period / turns)
         return float("inf")
 
     def _turn_size(self, now: float) -> int:
         """Larger when rounds are so long that each shard's turn would come round too seldom."""
-        share = min(now - self._last_turn, self._period() / 2) / (_STRETCH * self._period())
+        share = min(now - self._last_turn, self.period() / 2) / (_STRETCH * self.period())
         return math.ceil(len(self._shards) * max(share, 1 / _TURNS))
+
+    def _is_all_committed(self) -> bool:
+        return all(shard.is_committed for shard in self._shards)
 
     def _is_held_up(self) -> bool:
         started = [shard.cut_at for shard in self._shards if shard.is_committing]

@@ -17,7 +17,7 @@ from aiokafka.structs import OffsetAndMetadata
 from models.packing import pack
 from models.sharding import shards_of
 from streams.adapter.feed import Feed, Fetch
-from streams.adapter.writer import BATCH_BYTES, PATIENCE_SECONDS, Writer
+from streams.adapter.writer import BATCH_BYTES, PATIENCE_SECONDS, Sent, Writer
 from streams.worker.batches import SourcedPosts, positions, source_id
 from streams.worker.context import Context
 from streams.worker.learner import Learner
@@ -60,10 +60,9 @@ class Intake:
             reached = {partition: lane.resume_offset for partition, lane in self._merge.lanes.items()}
             async with asyncio.timeout(PATIENCE_SECONDS):
                 await self._rejects.send(self._writer)
-                ours = batch and await self._send_to_others(batch)
                 await self._writer.flush()
-            if ours:
-                await self._learner.learn(ours)
+            if batch:
+                await self._pass_on(batch)
             self._passed_on = reached
             if not batch:
                 await self._merge.wait(_IDLE_SECONDS)
@@ -102,22 +101,29 @@ class Intake:
         )
         self._merge.add(fetch.partition, batch, offsets, fetch.next_offset)
 
-    async def _send_to_others(self, batch: SourcedPosts) -> SourcedPosts | None:
-        """Returns the rest: the posts of this worker's own shards."""
-        count, owned = self._context.shard_count, self._learner.shards
-        if len(owned) == count:
-            return batch
-        shards = shards_of(batch.posts.user, count)
-        is_ours = np.isin(shards, list(owned))
-        for shard in np.unique(shards[~is_ours]).tolist():
-            await self._send(shard, batch.take(shards == shard))
-        return batch.take(is_ours)
+    async def _pass_on(self, batch: SourcedPosts) -> None:
+        # Earlier posts of these sources may wait in the shards topic, and ours must not overtake them.
+        direct = list(self._learner.shards) if await self._learner.catch_up() else []
+        if len(direct) < self._context.shard_count:
+            shards = shards_of(batch.posts.user, self._context.shard_count)
+            is_direct = np.isin(shards, direct)
+            await self._send({n: batch.take(shards == n) for n in np.unique(shards[~is_direct]).tolist()})
+            batch = batch.take(is_direct)
+        if batch:
+            await self._learner.learn(batch)
 
-    async def _send(self, shard: int, batch: SourcedPosts) -> None:
+    async def _send(self, batches: dict[int, SourcedPosts]) -> None:
+        topic = self._context.topics.shards
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            sent = {shard: await self._send_to_shard(shard, batch) for shard, batch in batches.items()}
+            await self._writer.flush()
+        for shard, last in sent.items():
+            self._learner.expect(TopicPartition(topic, shard), await last.end())
+
+    async def _send_to_shard(self, shard: int, batch: SourcedPosts) -> Sent:
         record, half = pack(batch), len(batch) // 2
         if len(record) <= BATCH_BYTES or not half:
-            await self._writer.send(self._context.topics.shards, shard, [(None, record)])
-        else:
-            await self._send(shard, batch.take(slice(half)))
-            await self._writer.flush()
-            await self._send(shard, batch.take(slice(half, None)))
+            return await self._writer.send(self._context.topics.shards, shard, [(None, record)])
+        await self._send_to_shard(shard, batch.take(slice(half)))
+        await self._writer.flush()
+        return await self._send_to_shard(shard, batch.take(slice(half, None)))

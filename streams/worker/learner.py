@@ -13,13 +13,16 @@ from models.users.records import HIDDEN
 from streams.adapter.feed import Feed, Fetch
 from streams.worker.batches import SourcedPosts
 from streams.worker.checkpoints import Checkpoints
+from streams.worker.chores import Chores
 from streams.worker.context import Context
 from streams.worker.convoy import Convoy
 from streams.worker.merge import Merge
+from streams.worker.monitor import BACKLOG_POSTS
 from streams.worker.publisher import Publisher
 from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.slicing import Slicer
+from streams.worker.snapshotter import Snapshotter
 from streams.worker.sweep import Sweep
 
 logger = logging.getLogger(__name__)
@@ -39,9 +42,10 @@ class Learner:
         shards: dict[int, Shard],
         ends: dict[TopicPartition, int],
         convoy: Convoy,
+        snapshotter: Snapshotter | None,
     ) -> None:
         self._context, self._engine, self.shards = context, items.engine, shards
-        self._merge, self._inherited_ends = Merge(feed), ends
+        self._merge, self._ends = Merge(feed), ends
         for shard in shards.values():
             self._merge.open(shard.input, shard.state.offset, ends[shard.input])
         self._items, self._convoy = items, convoy
@@ -51,11 +55,21 @@ class Learner:
         self._sweep = Sweep(context, items.engine, shards)
         self._publisher = Publisher(context, items.engine, shards)
         self.checkpoints = Checkpoints(context, items, shards, self._publisher)
+        self._chores = Chores(context, self._publisher, self.checkpoints, snapshotter)
         self._posts_per_record = 1.0
         self._finishing = False
 
+    async def catch_up(self) -> bool:
+        """Wait until it has learned what came before intake's next posts. False if that would take long."""
+        await self._context.learned.wait_for(lambda: self._is_level() or self.lag() >= BACKLOG_POSTS)
+        return self._is_level()
+
+    def expect(self, partition: TopicPartition, end: int) -> None:
+        """Intake has sent posts to the shards topic, up to that offset."""
+        self._ends[partition] = end
+
     async def learn(self, batch: SourcedPosts) -> None:
-        """For this worker's intake. Returns once the posts are learned, which is before they are durable."""
+        """Only once it has caught up. Returns when the posts are learned, but not yet durable."""
         self._handed.put_nowait(batch)
         self._merge.wake()
         await self._handed.join()
@@ -74,6 +88,7 @@ class Learner:
             busy = await self._learn_fetched() | await self._learn_handed() | await self._sweep.step()
             if self._engine.waiting_uses and not self._context.monitor.lag():
                 self._engine.settle()
+            await self._chores.step()
             await self.checkpoints.step()
             if not (busy or self._finishing):
                 await self._merge.wait(self.checkpoints.seconds_until_due())
@@ -99,16 +114,17 @@ class Learner:
             self._fetched = None
         for shard in self.shards.values():
             shard.state.offset = self._merge.lanes[shard.input].resume_offset
+        self._context.learned.announce()
         return bool(batch)
+
+    def _is_level(self) -> bool:
+        return all(shard.state.offset >= self._ends[shard.input] for shard in self.shards.values())
 
     def _is_our_turn(self) -> bool:
         return self._items.is_full or self._convoy.is_clear(self.lag(), time.time())
 
     async def _learn_handed(self) -> bool:
-        # Earlier posts of the same sources may still wait in the topic, and the marks must not pass them.
-        if self._handed.empty() or any(
-            shard.state.offset < self._inherited_ends[shard.input] for shard in self.shards.values()
-        ):
+        if self._handed.empty():
             return False
         await self._learn(self._handed.get_nowait())
         self._handed.task_done()

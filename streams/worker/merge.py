@@ -84,7 +84,7 @@ class Merge:
         ready = [lane for lane in self.lanes.values() if len(lane)]
         # Only here are more posts asked for, so a consumer that is held up stops the fetching. Unless
         # there is a backlog, they are not asked for ahead, or they would wait here for a whole round.
-        if not ready or not all(unfinished):
+        if not ready or any(len(lane) == 0 for lane in unfinished):
             self._refill()
             return None
         # What an unfinished lane has yet to fetch may be earlier than anything past its last post.

@@ -16,7 +16,8 @@ from streams.worker.status import RECENT_REJECTS, Recall, Reject, State, WorkerS
 
 logger = logging.getLogger(__name__)
 
-_BACKLOG_POSTS = 20_000
+BACKLOG_POSTS = 20_000
+"""With so many waiting, a worker cares less for the delay of each than for catching up."""
 _RATE_SECONDS = 5
 _POSTS_PER_LATENCY_SAMPLE = 256
 
@@ -54,7 +55,7 @@ class Monitor:
         return self._lag()
 
     def has_backlog(self) -> bool:
-        return self._lag() >= _BACKLOG_POSTS
+        return self._lag() >= BACKLOG_POSTS
 
     def serving(self, shards: list[int], restore_seconds: float, lag: Callable[[], int]) -> None:
         self.state, self.shards, self._lag = "serving", shards, lag
@@ -109,10 +110,14 @@ class Monitor:
     def engine_replaced(self) -> None:
         self._counted_recall = {}
 
+    def is_durable(self, stream_time: int) -> None:
+        """Having nothing to commit is as good as a checkpoint."""
+        self._last_checkpoint, self._stream_time = time.time(), stream_time or None
+
     def checkpointed(self, events: int, seconds: float, engine: Engine) -> None:
-        self._last_checkpoint, self._stream_time = time.time(), engine.time or None
-        self._recent_events.append((self._last_checkpoint, events))
-        while self._recent_events[0][0] < self._last_checkpoint - _RATE_SECONDS:
+        self.is_durable(engine.time)
+        self._recent_events.append((time.time(), events))
+        while self._recent_events[0][0] < time.time() - _RATE_SECONDS:
             self._recent_events.popleft()
         if events:
             self.metrics.events.inc(events)

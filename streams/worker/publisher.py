@@ -39,7 +39,7 @@ class Publisher:
 
     def follow_trends(self) -> None:
         """Renew the trending list, and some users' lists that the trends have outdated."""
-        self._send(self._engine.take_lists())
+        self._send(self._engine.take_stale_lists())
         lists = self._context.trending = self._engine.trending_list()
         if 0 in self._shards and lists.items_of(0) != self._trending and (lists.length[0] or self._trending):
             self._trending = lists.items_of(0)

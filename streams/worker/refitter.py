@@ -4,7 +4,6 @@ import asyncio
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -76,10 +75,7 @@ def _refit(job: RefitJob) -> tuple[bytes, float]:
 
 def _serve_parent() -> None:
     """Yield the processor to the worker, leave Ctrl-C to it, and never outlive it."""
-    os.nice(19)
-    if sys.platform == "linux":
-        # Whatever wakes up, such as a local Kafka, then takes the refit's core, not the worker's.
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    os.nice(10)
     allocator.configure()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

@@ -88,11 +88,10 @@ class Tenure:
         self.uncommitted = True
         for number in self._owned:
             items.engine.open_shard(number)
-        self.learner = Learner(context, self.feed, items, self.shards, ends, self._convoy)
-        self.intake = Intake(context, self.feed, writer, self.learner, starts)
         if snapshots_writer is not None:
             self._snapshotter = Snapshotter(context, snapshots_writer, items, manifests.items)
-            self.learner.checkpoints.snapshotter = self._snapshotter
+        self.learner = Learner(context, self.feed, items, self.shards, ends, self._convoy, self._snapshotter)
+        self.intake = Intake(context, self.feed, writer, self.learner, starts)
         return manifests, items
 
     async def _prove_membership(self) -> None:

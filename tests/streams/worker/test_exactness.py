@@ -39,6 +39,15 @@ def expect(cluster, worker, events):
     assert worker.get(f"/api/v1/users/{events[0][0]}")["events"] == users[events[0][0]]
 
 
+def set_offsets(cluster, offsets):
+    """Through a consumer, which waits for a new broker to have a coordinator."""
+    topic = Topics(cluster.app_id).events
+    with clients.consumer(cluster, group_id=cluster.app_id) as consumer:
+        consumer.commit(
+            {TopicPartition(topic, n): OffsetAndMetadata(at, "", -1) for n, at in offsets.items()}
+        )
+
+
 def anywhere(key, partitions, choose=random.Random(0).randrange):  # noqa: B008
     return choose(partitions)
 
@@ -57,9 +66,7 @@ def test_counts_survive_a_kill_a_lost_disk_and_a_replay(cluster, start_worker):
 
     assert worker.stop() == 0
     shutil.rmtree(worker.data_dir)
-    with clients.admin(cluster) as admin:
-        rewound = {TopicPartition(topics.events, number): OffsetAndMetadata(0, "", -1) for number in range(6)}
-        admin.alter_group_offsets(cluster.app_id, rewound)
+    set_offsets(cluster, dict.fromkeys(range(6), 0))
     produce(cluster, RECORDS[2 * third :])
     worker.start()
     expect(cluster, worker, EVENTS)
@@ -74,24 +81,24 @@ def test_counts_survive_a_kill_a_lost_disk_and_a_replay(cluster, start_worker):
     expect(cluster, worker, EVENTS)
 
 
-def test_what_another_reader_passed_on_comes_first_and_no_offset_outruns_a_checkpoint(cluster, start_worker):
-    topics, passed, read = Topics(cluster.app_id), 20_000, 15_000
+@pytest.mark.parametrize("passed", [10_000, 40_000], ids=["a-little", "a-backlog"])
+def test_what_another_reader_passed_on_comes_first_and_no_offset_outruns_a_checkpoint(
+    cluster, start_worker, passed
+):
+    topics, read, total = Topics(cluster.app_id), passed - 2000, passed + 15_000
     source = source_id(ensure_topics(cluster, shards=1)[topics.events], 0)
-    produce(cluster, RECORDS[:30_000], partitioner=lambda *_: 0)
+    produce(cluster, RECORDS[:total], partitioner=lambda *_: 0)
     parts = [range(first, first + 100) for first in range(0, passed, 100)]
     produce(
         cluster, [(b"", passed_on([EVENTS[n] for n in part], source, part)) for part in parts], topics.shards
     )
-    with clients.admin(cluster) as admin:
-        admin.alter_group_offsets(
-            cluster.app_id, {TopicPartition(topics.events, 0): OffsetAndMetadata(read, "", -1)}
-        )
+    set_offsets(cluster, {0: read})
     worker = start_worker(cluster, "--shards", 1, "--checkpoint-every", 5, "--session-timeout", 2)
     eventually(lambda: worker.get("/api/v1/status")["lag"] == 0)
     time.sleep(1.5)  # Intake tries to commit every second.
     worker.kill()
     worker.start()
-    expect(cluster, worker, EVENTS[:30_000])
+    expect(cluster, worker, EVENTS[:total])
 
 
 @pytest.mark.parametrize("model", ["terec", "ttcam", "trending"])
