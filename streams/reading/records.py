@@ -64,8 +64,10 @@ class RecordReader:
         for lane in () if options_apply else self._lanes:
             if len(values) and lane.suits(values):
                 taken = lane.read(values, timestamps_ms)
+                if len(taken.origin) == count:
+                    return Reading(taken.posts, taken.origin, [], 0)
                 parts.append((taken.posts, left[taken.origin]))
-                rest, left = taken.left.tolist(), left[taken.left]
+                rest, left = (~taken.settled).nonzero()[0].tolist(), left[~taken.settled]
                 values, timestamps_ms = [values[at] for at in rest], [timestamps_ms[at] for at in rest]
         rejected: list[Rejection] = []
         if len(values) or not parts:

@@ -31,8 +31,8 @@ class Taken(NamedTuple):
     posts: Posts
     origin: np.ndarray
     """For each post, the index of its record."""
-    left: np.ndarray
-    """The indexes of the records that are neither posts nor surely skipped."""
+    settled: np.ndarray
+    """For each record, whether it is a post or surely skipped."""
 
 
 class Lane(ABC):
@@ -45,8 +45,13 @@ class Lane(ABC):
 
     def suits(self, values: Values) -> bool:
         """Whether the batch is worth trying: each record of another shape costs an exception."""
-        sample = self._events(values[:: len(values) // _SAMPLE + 1])
-        return any(event is not self.stand_in for event in sample)
+        for value in values[:: len(values) // _SAMPLE + 1]:
+            try:
+                self._decode(value)  # type: ignore[arg-type]
+            except (ValueError, TypeError):
+                continue
+            return True
+        return False
 
     @abstractmethod
     def read(self, values: Values, timestamps_ms: Sequence[int]) -> Taken: ...
@@ -70,10 +75,12 @@ class Lane(ABC):
         arrivals = np.fromiter(timestamps_ms, np.int64, len(events)) // 1000
         if times.max() >= 10**12:
             times[(times >= 10**12) & (times < 10**13)] //= 1000
-        if not self._require_time:
-            np.copyto(times, arrivals, where=times == NO_TIME)
-        latest = np.minimum(arrivals + int(self._settings.max_future), limits.LAST_SECOND)
-        sure = (times > 0) & (times <= latest) & (arrivals > 0)
+        sure = arrivals > 0
         if times.min() < compact_dates.DAYS.stop:
-            sure &= ~compact_dates.may_be_days(times)
-        return times, sure
+            if times.max() >= compact_dates.DAYS.start:
+                sure &= ~compact_dates.may_be_days(times)
+            if not self._require_time:
+                np.copyto(times, arrivals, where=times == NO_TIME)
+            sure &= times > 0
+        latest = np.minimum(arrivals + int(self._settings.max_future), limits.LAST_SECOND)
+        return times, sure & (times <= latest)

@@ -30,7 +30,7 @@ class PlainLane(Lane):
         origin = accepted.nonzero()[0]
         if len(origin) < len(events):
             events, items, times = list(compress(events, accepted.tolist())), items[origin], times[origin]
-        return Taken(self._posts(events, items, times), origin, (~accepted).nonzero()[0])
+        return Taken(self._posts(events, items, times), origin, accepted)
 
     def _posts(self, events: list[PlainEvent], items: np.ndarray, times: np.ndarray) -> Posts:
         count = len(events)

@@ -51,7 +51,7 @@ class PostLane(Lane):
         # Without items or text a record is at fault; with text that holds no hashtag it is skipped.
         settled = timely & named_well & (has_items | posts.text.astype(bool))
         origin = (settled & has_items).nonzero()[0]
-        return Taken(posts if len(origin) == count else posts.take(origin), origin, (~settled).nonzero()[0])
+        return Taken(posts if len(origin) == count else posts.take(origin), origin, settled)
 
     def _distinct(self, written: Ragged) -> tuple[Ragged, Ragged, np.ndarray]:
         """Each post's distinct items, their first spellings, and which posts have no doubtful item."""
