@@ -31,10 +31,10 @@ class Part(NamedTuple):
 PARTS = {
     "Own history": Part(("OWN", "USED")),
     "Trends": Part(("SHARE", "TAKERS", "NEWCOMERS"), (Source.TRENDS,)),
-    "Item's age and users": Part(("SINCE", "USERS", "LOYALTY")),
+    "Item's age and users": Part(("SINCE", "ANNIVERSARY", "USERS", "LOYALTY")),
     "Successors": Part(("FOLLOWS",), (Source.SUCCESSORS,)),
     "TeRec": Part(("TEREC",), (Source.TEREC,)),
-    "TCAM": Part(("THEME",), (Source.THEMES,)),
+    "TCAM": Part((), (Source.THEMES,)),
     "Peers": Part(("PEERS",)),
     "Leanings": Part((), (Source.LEANINGS,)),
     "User's traits": Part(("IDLE", "EVENTS", "BUSY", "REPEATER", "TRAFFIC", "IS_NEW", "GAP", "PER_POST")),

@@ -1,4 +1,4 @@
-"""Rank and learn without Kafka, beside River: python -m benchmarks.rank_and_learn DATA
+"""Rank and learn without Kafka, beside River: python -m benchmarks.rank_and_learn DATA [STREAM...]
 
 Both make a list before every post and then learn the post. River's BiasedMF ranks the 100 commonest items;
 the blend ranks its own candidates, and its time includes TCAM's refits. Times are CPU time on one core.
@@ -7,11 +7,12 @@ the blend ranks its own candidates, and its time includes TCAM's refits. Times a
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from river.reco import BiasedMF
 
-from benchmarks.accuracy import markdown
+from benchmarks.accuracy import PLAIN, markdown
 from models.engine import Engine
 from models.posts import Posts
 from models.settings import EngineSettings
@@ -24,15 +25,24 @@ RIVER_POSTS = 10_000
 RIVER_ITEMS = 100
 
 
-def engine_rate(posts: Posts, ranks_every_post: bool) -> float:
+def engine_rates(posts: Posts) -> tuple[float, float]:
+    """With TCAM's refits, and without the fitting that a worker leaves to another process."""
+    engine, started, fitting = Engine(EngineSettings()), time.process_time(), 0.0
+    for batch in _batches(posts):
+        engine.replay(batch)
+        if engine.refit_due:
+            job, fit_started = engine.refit_job(), time.process_time()
+            themes = job.run()
+            fitting += time.process_time() - fit_started
+            engine.install_themes(themes)
+    events, seconds = len(posts.items.values), time.process_time() - started
+    return events / seconds, events / (seconds - fitting)
+
+
+def learning_rate(posts: Posts) -> float:
     engine, started = Engine(EngineSettings()), time.process_time()
-    for first in range(0, len(posts), BATCH):
-        batch = posts.take(slice(first, first + BATCH))
-        if ranks_every_post:
-            engine.replay(batch)
-            engine.refit_if_due()
-        else:
-            engine.learn(batch)
+    for batch in _batches(posts):
+        engine.learn(batch)
     return len(posts.items.values) / (time.process_time() - started)
 
 
@@ -46,17 +56,18 @@ def river_rate(posts: Posts) -> float:
     return len(posts.items.values) / (time.process_time() - started)
 
 
-def main(data: str) -> None:
+def _batches(posts: Posts) -> Iterator[Posts]:
+    return (posts.take(slice(first, first + BATCH)) for first in range(0, len(posts), BATCH))
+
+
+def main(data: str, *names: str) -> None:
     warm_up(EngineSettings())
-    rows = [["Events per second", "blend, rank and learn", "blend, learn only", "River", "Ratio"]]
-    for path in sorted(Path(data).glob("*.csv.gz")):
+    rows = [["Events per second", "Rank and learn", "Without fitting", "Learn only", "River"]]
+    for path in [Path(data, f"{name}.csv.gz") for name in names or PLAIN]:
         posts = read_file(path, FileSettings())
-        rates = (
-            engine_rate(posts, True),
-            engine_rate(posts, False),
-            river_rate(posts.take(slice(RIVER_POSTS))),
-        )
-        rows.append([path.name, *(f"{rate:,.0f}" for rate in rates), f"{rates[0] / rates[2]:.1f}"])
+        ours, river = engine_rates(posts), river_rate(posts.take(slice(RIVER_POSTS)))
+        compared = (f"{rate:,.0f} ({rate / river:.1f}×)" for rate in ours)
+        rows.append([path.name, *compared, f"{learning_rate(posts):,.0f}", f"{river:,.0f}"])
     print(markdown(rows))
 
 

@@ -22,6 +22,7 @@ integer = cast(Callable[[Any], int], np.int64)
 # Every fast-math freedom except assuming that there are no infinities: a log count of nothing is -inf.
 _OPTIONS = {
     "cache": True,
+    "_nrt": False,
     "nogil": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
@@ -36,16 +37,20 @@ def kernel(function: Function) -> Function:
 
     It runs without reference counting, so passing a NamedTuple of arrays costs no atomic operations.
     """
-    return _compile(function, _nrt=False)
+    return _compile(function, forceinline=False)
 
 
-def allocating_kernel(function: Function) -> Function:
-    """Compile a function that makes or returns arrays."""
-    return _compile(function, _nrt=True)
+def inlined_kernel(function: Function) -> Function:
+    """A `kernel` whose code becomes part of each caller's.
+
+    A call copies seven words for every array in its arguments, which tells when it is given dozens per event.
+    """
+    return _compile(function, forceinline=True)
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+def _compile(function: Function, forceinline: bool) -> Function:
+    # Always stated, or a function would inherit it from whichever caller is compiled first.
+    dispatcher = numba.njit(forceinline=forceinline, **_OPTIONS)(function)
     # numba only looks at the function's own file, but callees and constants are compiled into it.
     dispatcher._cache._cache_file._source_stamp = _digest_with_imports(Path(inspect.getfile(function)))
     # numba would compile a callee again for each constant that it is called with.

@@ -144,6 +144,10 @@ def _emit_total(builder: Any, x: Any) -> Any:
     return _call(builder, "vector.reduce.fadd", ir.FloatType(), ir.FloatType()(0.0), x)
 
 
+def _emit_lowest(builder: Any, x: Any) -> Any:
+    return _call(builder, "vector.reduce.fmin", ir.FloatType(), x)
+
+
 def _emit_inverse_root(builder: Any, x: Any) -> Any:
     return builder.fdiv(_FLOATS(1.0), _call(builder, "sqrt", _FLOATS, x))
 
@@ -162,6 +166,8 @@ exp2 = _unary(_emit_exp2)
 """Of numbers below 128."""
 inverse_root = _unary(_emit_inverse_root)
 total = _unary(_emit_total, types.float32)
+floor = _unary(lambda builder, x: _call(builder, "floor", _FLOATS, x))
+lowest = _unary(_emit_lowest, types.float32)
 larger = _binary(_emit_larger)
 smaller = _binary(_emit_smaller)
 where_positive = _binary(_emit_where_positive)

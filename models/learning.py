@@ -5,7 +5,7 @@ import numpy as np
 from models.batching import Batch
 from models.blend import lessons
 from models.blend.peers import meet
-from models.compiled import Record, integer, kernel
+from models.compiled import Record, inlined_kernel, integer, kernel
 from models.items.clock import END_OF_TIME, own_time, witness
 from models.items.counting import count_use, count_words, standing
 from models.items.inbox import count_arrivals
@@ -56,7 +56,7 @@ def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, use
     return refused
 
 
-@kernel
+@inlined_kernel
 def _learn_post(state: State, batch: Batch, row: int) -> None:
     catalog, user, lesson = state.catalog, state.users[batch.user[row]], state.lesson
     time, uses = own_time(catalog.public.clock, batch.time[row]), batch.uses[span(batch.items, row)]
@@ -89,7 +89,7 @@ def _learn_post(state: State, batch: Batch, row: int) -> None:
     count_words(state.words, batch.tokens, uses, state.pool.tags)
 
 
-@kernel
+@inlined_kernel
 def _learn_shown(state: State, user: Record, shown: np.ndarray, uses: np.ndarray) -> None:
     items, passed = state.catalog.items, 0
     if len(shown):

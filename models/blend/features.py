@@ -10,12 +10,13 @@ import numpy as np
 from models.blend.inputs import COMMON_FROM, OWN_FROM, TRAITS_FROM, Feature
 from models.blend.peers import direction_of
 from models.compiled import Record, kernel
+from models.durations import DAY
 from models.items.index import find_slot
 from models.items.records import TRENDS
 from models.items.trends import RATES, fade
-from models.lanes import WIDTH, Lanes, exp2, larger, load, log2, spread, store, total
+from models.lanes import WIDTH, Lanes, exp2, floor, larger, load, log2, spread, store, total, where_positive
+from models.prefetching import prefetch
 from models.ranking.records import Scorer
-from models.tcam.vectors import prefetch
 from models.terec.steps import rate
 from models.users.earlier import used_earlier
 from models.users.records import HOURS, OWN_RATES, OWN_TRENDS, WEEKS, Section
@@ -23,7 +24,20 @@ from models.users.records import HOURS, OWN_RATES, OWN_TRENDS, WEEKS, Section
 _TREND_WEIGHTS = np.array([0.15, 0.35, 0.3, 0.05, 0, 0.05, 0.1, 0], np.float32)
 # Ages well below this look alike, or an item would stand out for having been made up a second ago.
 _JUST_NOW = 300
+_YEAR, _SEASON = 365.25 * DAY, 20 * DAY
 _FEW_USERS = np.float32(3)
+
+
+@kernel
+def list_inputs(pool: Record, user: Record) -> None:
+    """A feature that is zero for every candidate is left out, which spares the network its work."""
+    count = 0
+    for feature in range(0 if pool.has_draft else COMMON_FROM, TRAITS_FROM):
+        if feature == OWN_FROM:
+            pool.common_inputs = count
+        pool.inputs[count] = feature
+        count += feature != Feature.PASSED or user.lengths[Section.PASSED] > 0
+    pool.own_inputs = count
 
 
 @kernel
@@ -59,7 +73,8 @@ def describe_pairs(
         features[Feature.TEREC, at] = rate(user, item)
         features[Feature.PEERS, at] = total(taste * load(item.audience, 0))
         features[Feature.USED, at] = at < pool.own_count or used_earlier(user, item.key)
-        features[Feature.PASSED, at] = 0
+    for at in range(0, pool.count, WIDTH):
+        store(features, (Feature.PASSED, at), 0)
     for place in range(user.lengths[Section.PASSED]):
         found = places[find_slot(items, index, user.passed[place].key)]
         if found > 0:
@@ -75,11 +90,11 @@ def rescale(pool: Record) -> None:
         store(
             features, (Feature.LOYALTY, at), 0.5 * (log2(load(features, (Feature.LOYALTY, at)) + 1) - users)
         )
+        store(features, (Feature.ANNIVERSARY, at), _anniversary(load(features, (Feature.SINCE_BIRTH, at))))
         for feature in (Feature.SINCE_USE.value, Feature.SINCE_BIRTH.value):
             store(features, (feature, at), _duration(load(features, (feature, at)) + _JUST_NOW))
         store(features, (Feature.FOLLOWS_LAST, at), 0.4 * log2(1 + 500 * load(pool.follows_last, at)))
         store(features, (Feature.FOLLOWS_RECENT, at), 0.4 * log2(1 + 500 * load(pool.follows_recent, at)))
-        store(features, (Feature.THEME_INTEREST, at), 0.2 * log2(1 + 2000 * load(pool.interest, at)))
 
 
 @kernel
@@ -142,6 +157,14 @@ def _rescale_own(pool: Record, at: int) -> None:
     store(features, (Feature.OWN_COUNT, at), 0.4 * log2(load(features, (Feature.OWN_COUNT, at))))
     store(features, (Feature.OWN_REPEATER, at), spread(pool.traits[Feature.REPEATER]))
     store(features, (Feature.OWN_IDLE, at), spread(pool.traits[Feature.IDLE]))
+
+
+@kernel
+def _anniversary(age: Lanes) -> Lanes:
+    """One on the day, for the tags of holidays and yearly causes, and zero from `_SEASON` away."""
+    years = floor(age * (1 / _YEAR) + 0.5)
+    off = (age - years * _YEAR) * (1 / _SEASON)
+    return where_positive(years, larger(1 - larger(off, 0 - off), 0))
 
 
 @kernel

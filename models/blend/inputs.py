@@ -22,7 +22,7 @@ class Feature(IntEnum):
     FOLLOWS_LAST = auto()
     FOLLOWS_RECENT = auto()
     TEREC = auto()
-    THEME_INTEREST = auto()
+    ANNIVERSARY = auto()
     PEERS = auto()
     USED = auto()
     PASSED = auto()

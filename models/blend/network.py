@@ -2,9 +2,21 @@
 
 import numpy as np
 
-from models.blend.inputs import COMMON_FROM, FEATURES, OWN_FROM, TRAITS_FROM, Feature
+from models.blend.inputs import FEATURES, TRAITS_FROM, Feature
 from models.compiled import Record, integer, kernel
-from models.lanes import WIDTH, Lanes, exp2, inverse_root, larger, load, spread, store, total, where_positive
+from models.lanes import (
+    WIDTH,
+    Lanes,
+    exp2,
+    inverse_root,
+    larger,
+    load,
+    lowest,
+    spread,
+    store,
+    total,
+    where_positive,
+)
 from models.memory import one_record
 from models.ranking.records import Source
 from models.words.matching import RELATIVE
@@ -15,7 +27,7 @@ _LINEAR = _OUTPUT + WIDTH
 _SIZE = _LINEAR + _LINEAR_ROWS * WIDTH
 _PACE = 0.1
 _LEAK = 0.9999
-_RIVALS = 24
+_RIVALS = 16
 _FAR_BEHIND = -1e30
 _BITS_PER_NAT = 1 / np.log(2)
 
@@ -37,6 +49,7 @@ _COMMON_SENSE = {
     Feature.SHARE_MONTH: 0.5,
     Feature.FOLLOWS_LAST: 0.3,
     Feature.FOLLOWS_RECENT: 0.5,
+    Feature.ANNIVERSARY: 1.0,
     Feature.USED: 1.0,
     Feature.PASSED: -1.5,
     Feature.OWN_DAY: 0.5,
@@ -65,15 +78,14 @@ def mute(network: Record, feature: int) -> None:
 @kernel
 def score(weights: np.ndarray, pool: Record) -> None:
     """Give each candidate its probability of being the user's next item."""
-    first = 0 if pool.has_draft else COMMON_FROM
     store(pool.bias, 0, _user_bias(weights, pool))
     for at in range(0, pool.count, WIDTH):
-        last = TRAITS_FROM if at < pool.own_count else OWN_FROM
+        inputs = _inputs_of(pool, at)
         scores = load(pool.affinities, at)
-        for feature in range(first, last):
+        for feature in pool.inputs[:inputs]:
             scores += weights[_LINEAR + feature] * load(pool.features, (feature, at))
         for unit in range(0, WIDTH, 4):
-            scores += _four_units(weights, pool, at, unit, first, last)
+            scores += _four_units(weights, pool, at, unit, inputs)
         store(pool.scores, at, scores)
     _softmax(pool.scores, pool.count)
 
@@ -100,6 +112,11 @@ def train(network: Record, pool: Record, taken: np.ndarray, offset: float) -> No
 
 
 @kernel
+def _inputs_of(pool: Record, at: int) -> int:
+    return integer(pool.own_inputs if at < pool.own_count else pool.common_inputs)
+
+
+@kernel
 def _user_bias(weights: np.ndarray, pool: Record) -> Lanes:
     bias = spread(0)
     for feature in range(TRAITS_FROM, FEATURES):
@@ -108,7 +125,7 @@ def _user_bias(weights: np.ndarray, pool: Record) -> Lanes:
 
 
 @kernel
-def _four_units(weights: np.ndarray, pool: Record, at: int, unit: int, first: int, last: int) -> Lanes:
+def _four_units(weights: np.ndarray, pool: Record, at: int, unit: int, inputs: int) -> Lanes:
     """Four at a time fill the processor's registers."""
     bias = pool.bias
     one, two, three, four = (
@@ -117,7 +134,7 @@ def _four_units(weights: np.ndarray, pool: Record, at: int, unit: int, first: in
         spread(bias[unit + 2]),
         spread(bias[unit + 3]),
     )
-    for feature in range(first, last):
+    for feature in pool.inputs[:inputs]:
         values, row = load(pool.features, (feature, at)), np.uint64(feature * WIDTH + unit)
         one += weights[row] * values
         two += weights[row + np.uint64(1)] * values
@@ -132,10 +149,10 @@ def _four_units(weights: np.ndarray, pool: Record, at: int, unit: int, first: in
 @kernel
 def _softmax(scores: np.ndarray, count: int) -> None:
     store(scores, count, _FAR_BEHIND)
-    best = np.float32(_FAR_BEHIND)
-    for at in range(count):
-        best = max(best, scores[at])
-    mass = spread(0)
+    peaks = spread(_FAR_BEHIND)
+    for at in range(0, count, WIDTH):
+        peaks = larger(peaks, load(scores, at))
+    best, mass = -lowest(0 - peaks), spread(0)
     for at in range(0, count, WIDTH):
         store(scores, at, exp2((load(scores, at) - best) * _BITS_PER_NAT))
         mass += load(scores, at)
@@ -148,7 +165,7 @@ def _softmax(scores: np.ndarray, count: int) -> None:
 def _add_gradient(network: Record, pool: Record, bias: Lanes, at: int, error: np.float32) -> Lanes:
     """Returns the gradient at the hidden units."""
     weights, gradient = network.weights, network.gradient
-    features = range(0 if pool.has_draft else COMMON_FROM, TRAITS_FROM if at < pool.own_count else OWN_FROM)
+    features = pool.inputs[: _inputs_of(pool, at)]
     hidden = bias
     for feature in features:
         hidden += load(weights, feature * WIDTH) * pool.features[feature, at]

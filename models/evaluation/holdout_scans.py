@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models.compiled import kernel
+from models.compiled import integer, kernel
 from models.evaluation.holdout_split import Fold, Queries, Ranker
 from models.posts import Ragged, starts_of
+from models.selecting import keep_best
 from models.tcam.numbering import grouping_order
 from models.tcam.settings import TcamSettings
-from models.tcam.threshold import offer
 
 _SCORES_AT_ONCE = 2_000_000
 BPR = {"factors": 64, "learning_rate": 0.02, "regularization": 0.005, "iterations": 100}
@@ -65,10 +65,10 @@ def scanning(score: Callable[[np.ndarray, np.ndarray], np.ndarray], fold: Fold) 
 @kernel
 def _pick_best(scores: np.ndarray, queries: Queries, first: int, lists: np.ndarray, best: np.ndarray) -> None:
     for row in range(len(scores)):
-        query, count, bar = first + row, np.int64(0), -np.inf
+        query, count, bar = first + row, integer(0), -np.inf
         for item in queries.excluded[queries.excluded_from[query] : queries.excluded_to[query]]:
             scores[row, item] = -np.inf
         for item in range(scores.shape[1]):
             if scores[row, item] > bar:
-                count = offer(lists[query], best, count, item, scores[row, item])
+                count = keep_best(lists[query], best, count, item, scores[row, item])
                 bar = best[-1] if count == len(best) else bar

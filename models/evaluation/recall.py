@@ -1,6 +1,7 @@
 """Top-N recall (TeRec, section 3.2.2), from where each event's item stood in the list made before it."""
 
-import msgspec
+from dataclasses import dataclass
+
 import numpy as np
 
 from models.evaluation.stream import Stream
@@ -12,7 +13,8 @@ _LEAST_EVENTS_PER_PERIOD = 200
 _Z_95 = 1.96
 
 
-class Recall(msgspec.Struct):
+@dataclass(kw_only=True)
+class Recall:
     recall: float
     margin: float | None
     """Half of the 95% confidence interval; None with a single user."""

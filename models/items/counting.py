@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.compiled import Record, integer, kernel
+from models.compiled import Record, inlined_kernel, integer, kernel
 from models.durations import HOUR
 from models.items.clock import trend_time
 from models.items.intervals import ALL_ITEMS, count_interval
@@ -14,13 +14,13 @@ from models.tcam.serving import Serving
 from models.terec.steps import start_factors
 from models.words.learning import learn_words
 from models.words.tables import Words
-from models.words.tokens import Tokens
+from models.words.tokens import Tokens, has_words
 
 _CHANCES_TO_JUDGE, _USERS_TO_JUDGE = 200, 10
 _RARE_REPEATS = 0.002
 
 
-@kernel
+@inlined_kernel
 def count_use(catalog: Catalog, serving: Serving, use: Record) -> None:
     slot, time = integer(use.slot), integer(use.time)
     if not slot:
@@ -52,7 +52,7 @@ def count_use(catalog: Catalog, serving: Serving, use: Record) -> None:
         observe(serving, slot, min(time, public.clock.now), float(1.0 - fade(use.gap, 1 / HOUR)))
 
 
-@kernel
+@inlined_kernel
 def count_words(words: Words, tokens: Tokens, uses: np.ndarray, scratch: np.ndarray) -> None:
     """Learn that the text of a post goes with its items, given the uses of that one post."""
     count = 0
@@ -60,7 +60,7 @@ def count_words(words: Words, tokens: Tokens, uses: np.ndarray, scratch: np.ndar
         if use.slot and not use.echo and count < len(scratch):
             scratch[count] = use.slot
             count += 1
-    if count:
+    if count and has_words(tokens, integer(uses[0].row)):
         learn_words(words, tokens, integer(uses[0].row), scratch[:count])
 
 

@@ -7,7 +7,7 @@ from models.durations import DAY
 from models.items.records import PREDECESSORS, SUCCESSORS
 from models.items.trends import fade
 from models.lanes import WIDTH, load, store, total
-from models.tcam.vectors import prefetch
+from models.prefetching import prefetch
 
 _NEARNESS = np.array([1.0, 0.7, 0.5], np.float32)
 _BACKWARDS = np.float32(0.5)

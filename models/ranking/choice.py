@@ -1,14 +1,15 @@
 """The cut: the best k candidates, each with the reason why it is there."""
 
-import numpy as np
-
 from models.blend.inputs import Feature
-from models.compiled import Record, integer, kernel
+from models.compiled import Record, inlined_kernel, integer, kernel
 from models.items.records import TREND_USERS, Catalog
 from models.items.trends import BURSTING, burstiness, is_trending, usual_share
 from models.lists import Reason
 from models.ranking.records import Answers, Scorer
-from models.tcam.threshold import offer as keep_best
+from models.selecting import select_best
+from models.state import State
+from models.tcam.quick import fold_in_quickly, quick_interest
+from models.tcam.serving import Serving
 from models.users.earlier import used_earlier
 from models.words.matching import RELATIVE
 
@@ -19,22 +20,33 @@ _TELLING_CHANCE = 0.01
 _TELLING_LIFT = 3
 # Half of TeRec's margin.
 _HIGH_RATING = 0.5
+_LIKED_FOR_THEMES = 16
 
 
 @kernel
-def choose(pool: Record, scores: np.ndarray, k: int) -> None:
-    """Of equal scores, the earlier candidate wins."""
-    best, best_scores, count = pool.best[:k], pool.best_scores[:k], np.int64(0)
-    least = np.float32(-np.inf)
-    for at in range(pool.count):
-        if scores[at] > least:
-            count = keep_best(best, best_scores, count, at, scores[at])
-            least = best_scores[k - 1] if count == k else least
-    pool.best_count = count
+def choose(pool: Record, k: int) -> None:
+    pool.best_count = select_best(pool.scores[: pool.count], k, pool.best, pool.best_scores)
+
+
+@inlined_kernel
+def write_answer(answers: Answers, row: int, pool: Record, state: State, user: Record) -> None:
+    if pool.scorer == Scorer.BLEND:
+        _weigh_interests(pool, state.serving)
+    _write(answers, row, pool, state.catalog, user)
+
+
+@inlined_kernel
+def _weigh_interests(pool: Record, serving: Serving) -> None:
+    """The blend gains nothing from TCAM's term, so it is found only for what is in the list and new."""
+    liked, total = min(pool.liked_count, _LIKED_FOR_THEMES), 0.0
+    for at in pool.best[: pool.best_count]:
+        if at >= pool.own_count:
+            total = total or fold_in_quickly(serving, pool.liked[:liked], pool.liking[:liked])
+            pool.interest[at] = quick_interest(serving, integer(pool.slots[at])) / total
 
 
 @kernel
-def write_answer(answers: Answers, row: int, pool: Record, catalog: Catalog, user: Record) -> None:
+def _write(answers: Answers, row: int, pool: Record, catalog: Catalog, user: Record) -> None:
     answers.events[row], answers.time[row] = user.events, catalog.public.clock.now
     answers.length[row] = pool.best_count
     for rank in range(pool.best_count):

@@ -20,7 +20,7 @@ def list_users(
         user = state.users[slots[row]]
         time = max(state.catalog.public.clock.now, integer(user.habit.time))
         rank(state, state.pool, request, user, time + is_for_later * _likely_wait(user, time), draft, 0)
-        write_answer(answers, row, state.pool, state.catalog, user)
+        write_answer(answers, row, state.pool, state, user)
 
 
 def named(answers: Answers, users: np.ndarray, table: ItemTable) -> Lists:

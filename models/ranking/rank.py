@@ -5,25 +5,25 @@ import numpy as np
 from models.blend import features
 from models.blend.leanings import lean
 from models.blend.network import score
-from models.compiled import Record, integer, kernel
+from models.compiled import Record, inlined_kernel, integer, kernel
 from models.items.counting import never_repeats
 from models.ranking import sources
 from models.ranking.choice import choose
 from models.ranking.records import Request, Scorer, Source
 from models.state import State
 from models.tcam.query import NOW, ask, terms
-from models.tcam.quick import quick_terms
 from models.tcam.serving import Serving
 from models.tcam.threshold import top_items
 from models.terec.steps import rate
 from models.users.records import Section
 from models.words.embedding import add_affinities
 from models.words.matching import describe_matches, match_draft
-from models.words.tokens import Tokens
+from models.words.tokens import Tokens, has_words
 
-_FROM_TEREC = 8
+_FROM_TEREC = 4
 _FROM_THEME = 8
-_LIKED_FOR_THEMES = 16
+_SHORT_LIST = 16
+_YOUNG_LESSONS = 10_000
 _LATEST_FOR_TEREC = 64
 
 
@@ -33,7 +33,8 @@ def rank(
 ) -> None:
     """Leave in `pool.best` the list for a user at a time of theirs, who is writing text `row` of `drafts`."""
     catalog, places, withheld = state.catalog, state.places, request.withheld
-    matches = match_draft(state.words, drafts, row) if request.scorer == Scorer.BLEND else 0
+    reads_draft = request.scorer == Scorer.BLEND and has_words(drafts, row)
+    matches = match_draft(state.words, drafts, row) if reads_draft else 0
     pool.scorer, pool.has_draft = request.scorer, matches > 0
     if not user.events and request.scorer != Scorer.BLEND:
         pool.scorer = Scorer.TRENDING.value
@@ -45,7 +46,7 @@ def rank(
     sources.bar_hidden(pool, places, catalog.items, catalog.by_key, hidden)
     sources.offer_history(pool, places, withheld, catalog.items, catalog.by_key, user)
     if pool.scorer == Scorer.BLEND:
-        _offer_to_blend(state, pool, withheld, user, matches)
+        _offer_to_blend(state, pool, request, user, matches)
     else:
         sources.offer_trends(pool, places, withheld, catalog.public)
     if pool.scorer == Scorer.TEREC:
@@ -66,15 +67,18 @@ def rank(
     else:
         _score_by_one_model(state.serving, pool, catalog.items, user)
     sources.clear_places(pool, places)
-    choose(pool, pool.scores, request.k)
+    choose(pool, request.k)
 
 
-@kernel
-def _offer_to_blend(state: State, pool: Record, withheld: np.ndarray, user: Record, matches: int) -> None:
+@inlined_kernel
+def _offer_to_blend(state: State, pool: Record, request: Request, user: Record, matches: int) -> None:
     places, items, public = state.places, state.catalog.items, state.catalog.public
-    unused = state.network.unused_sources
+    withheld, unused = request.withheld, state.network.unused_sources
     if not unused[Source.TRENDS]:
-        sources.offer_trends(pool, places, withheld, public)
+        if _needs_whole_trends(pool, request, state.network):
+            sources.offer_trends(pool, places, withheld, public)
+        else:
+            sources.offer_leading_trends(pool, places, withheld, public)
         sources.offer_newborn(pool, places, withheld, items, public)
     if not unused[Source.SUCCESSORS]:
         sources.offer_successors(pool, places, withheld, items)
@@ -86,21 +90,28 @@ def _offer_to_blend(state: State, pool: Record, withheld: np.ndarray, user: Reco
 
 
 @kernel
+def _needs_whole_trends(pool: Record, request: Request, network: Record) -> bool:
+    """Trends are all that a newcomer has, and a young network has to learn how little their tails count."""
+    is_deep = request.new or request.k > _SHORT_LIST
+    return bool(is_deep or not pool.liked_count or network.lessons < _YOUNG_LESSONS)
+
+
+@inlined_kernel
 def _describe_for_blend(
     state: State, pool: Record, user: Record, time: int, drafts: Tokens, row: int
 ) -> None:
     catalog = state.catalog
     sources.weigh_successors(pool, state.places, catalog.items)
     features.describe_pairs(pool, state.places, catalog.items, catalog.by_key, user)
-    liked, slots = pool.liked[: min(pool.liked_count, _LIKED_FOR_THEMES)], pool.slots[: pool.count]
-    quick_terms(state.serving, liked, pool.liking[: len(liked)], slots, pool.interest, pool.context)
     features.rescale(pool)
-    lean(pool, catalog.items, user)
+    lean(pool, catalog.items, user, time)
     if pool.has_draft:
+        slots = pool.slots[: pool.count]
         describe_matches(state.words, slots, pool.features)
         add_affinities(state.words.embedding, drafts, row, slots, pool.affinities)
     features.describe_user(pool, catalog.public, user, time)
     features.describe_own(pool, user, time)
+    features.list_inputs(pool, user)
 
 
 @kernel

@@ -44,17 +44,20 @@ POOL = np.dtype(
         ("features", "f4", (TRAITS_FROM, _ROW)),
         *((name, "f4", _ROW) for name in ("scores", "trending", "follows_last", "follows_recent")),
         *((name, "f4", _ROW) for name in ("interest", "context", "affinities", "errors")),
-        ("slots", "i4", _ROW),
-        ("entries", "i4", HISTORY),
+        ("slots", "u4", _ROW),
+        ("entries", "u4", HISTORY),
         ("barred", "i4", HISTORY + HIDDEN),
         ("liked", "i4", HISTORY),
         ("liking", "f4", HISTORY),
         ("best", "i4", MOST_CANDIDATES),
         ("best_scores", "f4", MOST_CANDIDATES),
         ("tags", "i4", MOST_TAGS_PER_TEXT),
-        ("outlook", "f4", WIDTH),
+        ("inputs", "u4", TRAITS_FROM),
+        ("occasion", "f4", WIDTH),
         ("bias", "f4", WIDTH),
         ("traits", "f4", FEATURES),
+        ("common_inputs", "i8"),
+        ("own_inputs", "i8"),
         ("count", "i8"),
         ("own_count", "i8"),
         ("barred_count", "i8"),
@@ -68,7 +71,9 @@ POOL = np.dtype(
 )
 """The candidates for one list. The user's own come first, and `entries` has their places in the history.
 `liked` and `liking` are the history as TCAM takes it, and `interest` and `context` the terms of its Eq. 1.
-`affinities` are added to the network's scores. `best` indexes the candidates that make the list."""
+`affinities` are added to the network's scores. `inputs` lists the features in use: so
+many `common_inputs`, and up to `own_inputs` those that only the user's own items have. `best` indexes the
+candidates that make the list."""
 
 
 class Request(NamedTuple):

@@ -4,10 +4,10 @@ import numpy as np
 
 from models.compiled import Record, integer, kernel
 from models.items.index import find_slot
-from models.items.records import LATEST_USES, SUCCESSORS, TREND_USERS, TRENDS, Withheld
+from models.items.records import BOARD_SIZE, LATEST_USES, SUCCESSORS, TREND_USERS, TRENDS, Withheld
 from models.items.successors import successor_mass
+from models.lanes import WIDTH, store
 from models.ranking.records import BARRED, MOST_CANDIDATES, Request
-from models.tcam.threshold import offer as keep_best
 from models.terec.steps import rate
 from models.users.earlier import surely_used_earlier
 from models.users.history import slot_of_entry
@@ -18,9 +18,11 @@ LEADS = 8
 _SUCCESSORS_OFFERED = np.array([32, 16, 16, 8, 8, 8, 4, 4])
 _LEAD_FADE = np.float32(0.87)
 _UNSEEN_SUCCESSORS = np.float32(2)
-_LATEST_RATED = 48
+_LATEST_RATED = 24
+_LATEST_FOR_NEWBORN = 48
 _NEWBORN = 3
 _FILLERS = 512
+_ROUNDING = 1e-3
 
 
 @kernel
@@ -70,12 +72,25 @@ def offer_trends(pool: Record, places: np.ndarray, withheld: np.ndarray, public:
 
 
 @kernel
+def offer_leading_trends(pool: Record, places: np.ndarray, withheld: np.ndarray, public: Record) -> None:
+    """Those that score above their board's mean. The others hardly ever make a short list."""
+    for trend in range(TRENDS):
+        scores, mean, count = public.board_scores[trend], 0.0, 0
+        for place in range(BOARD_SIZE):
+            mean += scores[place] / BOARD_SIZE
+        for place in range(BOARD_SIZE):
+            pool.best[np.uint64(count)] = public.boards[trend, place]
+            count += scores[place] > mean - _ROUNDING
+        offer(pool, places, withheld, pool.best[:count])
+
+
+@kernel
 def offer_newborn(
     pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray, public: Record
 ) -> None:
     """Only a few of the latest items that have one user: anybody can make up as many as they like."""
     count = 0
-    for back in range(min(public.uses, _LATEST_RATED)):
+    for back in range(min(public.uses, _LATEST_FOR_NEWBORN)):
         slot = public.latest[(public.uses - 1 - back) % LATEST_USES]
         pool.best[count] = slot
         count += items[slot].users < TREND_USERS and not places[slot]
@@ -94,18 +109,20 @@ def offer_successors(pool: Record, places: np.ndarray, withheld: np.ndarray, ite
 def weigh_successors(pool: Record, places: np.ndarray, items: np.ndarray) -> None:
     """The chance that each candidate follows the user's last item, and their last few."""
     last, recent = pool.follows_last, pool.follows_recent
-    for at in range(pool.count):
-        last[at] = recent[at] = 0
+    for at in range(0, pool.count, WIDTH):
+        store(last, at, 0)
+        store(recent, at, 0)
     nearness = np.float32(1) - _LEAD_FADE
     for back in range(min(pool.liked_count, LEADS)):
         lead = items[pool.liked[back]]
         scale = np.float32(1) / (successor_mass(lead) + _UNSEEN_SUCCESSORS)
         for place in range(SUCCESSORS):
-            found = places[lead.successors[place]]
-            at = found - 1 if found > 0 else MOST_CANDIDATES
-            recent[at] += lead.successor_weights[place] * scale * nearness
+            found = places[np.uint32(lead.successors[place])]
+            # Those that are no candidates go to spare places, to several so that no sum waits for the last.
+            its = np.uint64(found - 1 if found > 0 else MOST_CANDIDATES + place % WIDTH)
+            recent[its] += lead.successor_weights[place] * scale * nearness
             if not back:
-                last[at] = lead.successor_weights[place] * scale
+                last[its] = lead.successor_weights[place] * scale
         nearness *= _LEAD_FADE
 
 
@@ -119,13 +136,16 @@ def offer_highly_rated(
     user: Record,
     count: int,
 ) -> None:
-    """Those of the latest uses that TeRec rates highest for this user."""
-    best, ratings, kept = pool.best[:count], pool.best_scores[:count], np.int64(0)
-    for back in range(min(public.uses, _LATEST_RATED)):
-        slot = public.latest[(public.uses - 1 - back) % LATEST_USES]
-        if not places[slot] and items[slot].users >= TREND_USERS:
-            kept = keep_best(best, ratings, kept, integer(slot), rate(user, items[slot]))
-    offer(pool, places, withheld, best[:kept])
+    """Of each few of the latest uses, the one that TeRec rates highest for this user."""
+    for group in range(count):
+        best, best_rating = 0, np.float32(-np.inf)
+        for back in range(group, min(public.uses, _LATEST_RATED), count):
+            slot = public.latest[(public.uses - 1 - back) % LATEST_USES]
+            rating = rate(user, items[slot])
+            is_better = (rating > best_rating) & (places[slot] == 0) & (items[slot].users >= TREND_USERS)
+            best, best_rating = slot if is_better else best, rating if is_better else best_rating
+        pool.best[group] = best
+    offer(pool, places, withheld, pool.best[:count])
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.compiled import kernel
+from models.compiled import inlined_kernel, kernel
 from models.tcam.serving import Contexts, Serving
 
 # The chance that the context brings forth a given item that it has not shown before.
@@ -12,7 +12,7 @@ _CARRIED_EVENTS = 100.0
 _FADE = 0.9
 
 
-@kernel
+@inlined_kernel
 def observe(serving: Serving, slot: int, time: int, weight: float) -> None:
     """Share an event out among interests, the context themes and the fresh items (Eq. 4, 13, 15)."""
     table, contexts = serving.table, serving.contexts

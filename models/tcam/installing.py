@@ -96,7 +96,7 @@ def _lists(table: Table, entry_rows: np.ndarray, interest_count: int) -> Lists:
 
 
 def _leading(table: Table) -> Leading:
-    shape = len(table.popularity), 2 * LEADING
+    shape = len(table.popularity), LEADING
     leading = Leading(np.zeros(shape, np.uint16), np.zeros(shape, np.float32))
     _pick_leading(table, leading)
     return leading
@@ -106,10 +106,9 @@ def _leading(table: Table) -> Leading:
 def _pick_leading(table: Table, leading: Leading) -> None:
     for row in range(len(table.popularity)):
         themes, probabilities = leading.theme[row], leading.probability[row]
-        for entry in range(table.starts[row], table.starts[row + 1]):
+        for entry in range(table.starts[row], table.context_starts[row]):
             theme, probability = table.theme[entry], table.probability[entry]
-            first = 0 if entry < table.context_starts[row] else LEADING
-            for rank in range(first, first + LEADING):
+            for rank in range(LEADING):
                 if probability > probabilities[rank]:
                     themes[rank], theme = theme, themes[rank]
                     probabilities[rank], probability = probability, probabilities[rank]

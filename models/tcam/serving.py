@@ -28,7 +28,7 @@ class Table(NamedTuple):
 
 
 class Leading(NamedTuple):
-    """[row, rank]: each item's few largest entries for interest themes, then for context themes."""
+    """[row, rank]: each item's few largest entries for interest themes."""
 
     theme: np.ndarray
     probability: np.ndarray

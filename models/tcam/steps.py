@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.compiled import kernel
-from models.lanes import WIDTH, load, store
+from models.compiled import inlined_kernel, integer, kernel
+from models.lanes import WIDTH, Lanes, load, spread, store, total
+from models.prefetching import prefetch
 from models.tcam.cuboid import Cuboid
-from models.tcam.vectors import add_scaled, dot, prefetch
+from models.tcam.vectors import add_scaled, dot
 
 # Users come in no order, so their rows are fetched from memory this many cells ahead.
 _AHEAD = 8
@@ -65,27 +66,63 @@ def visit_items(
 ) -> None:
     """The E-step (Eq. 4 to 6, 13, 14) for a range of items, and the M-step of their φ (Eq. 9, 16)."""
     for item in range(*items):
-        interest_counts, context_counts = interest.item_counts[item], context.item_counts[item]
-        for cell in range(cuboid.item_starts[item], cuboid.item_starts[item + 1]):
-            # Unsigned, to spare numba's test for a negative index.
-            at = np.uint64(cell)
-            user, interval = np.uint64(cuboid.user[at]), np.uint64(cuboid.interval[at])
-            coming = np.uint64(cuboid.user[min(cell + _AHEAD, len(cuboid.user) - 1)])
-            prefetch(interest.mixtures[coming])
-            prefetch(for_interest.for_mixtures[coming])
-            mixing = terms.mixing[user]
-            by_interest = dot(interest.mixtures[user], interest_counts)
-            by_context = dot(context.mixtures[interval], context_counts) + terms.item_context[at]
-            rest = np.float32(1) - mixing
-            ratio = cuboid.score[at] / (mixing * by_interest + rest * by_context)
-            add_scaled(for_interest.for_mixtures[user], ratio * mixing, interest_counts)
-            add_scaled(for_interest.for_item, ratio * mixing, interest.mixtures[user])
-            add_scaled(for_context.for_mixtures[interval], ratio * rest, context_counts)
-            add_scaled(for_context.for_item, ratio * rest, context.mixtures[interval])
-            terms.context_ratio[at] = ratio * rest
+        # Unsigned, to spare numba's test for a negative index.
+        cells = range(np.uint64(cuboid.item_starts[item]), np.uint64(cuboid.item_starts[item + 1]))
+        # Two loops, so that the processor need not wait for one cell's division to get on with the next.
+        for cell in cells:
+            prefetch(interest.mixtures[_coming_user(cuboid, cell)])
+            terms.context_ratio[cell] = cuboid.score[cell] / _probability(
+                cuboid, terms, interest, context, item, cell
+            )
+        for cell in cells:
+            prefetch(for_interest.for_mixtures[_coming_user(cuboid, cell)])
+            user, interval = np.uint64(cuboid.user[cell]), np.uint64(cuboid.interval[cell])
+            ratio, mixing = terms.context_ratio[cell], terms.mixing[user]
+            terms.context_ratio[cell] = ratio * (np.float32(1) - mixing)
+            _gather(interest, for_interest, user, item, ratio * mixing)
+            _gather(context, for_context, interval, item, terms.context_ratio[cell])
         if learn_topics:
-            _update_item(interest_counts, for_interest.for_item, for_interest.totals, terms.item_prior[item])
-            _update_item(context_counts, for_context.for_item, for_context.totals, terms.item_prior[item])
+            prior = terms.item_prior[item]
+            _update_item(interest.item_counts[item], for_interest.for_item, for_interest.totals, prior)
+            _update_item(context.item_counts[item], for_context.for_item, for_context.totals, prior)
+
+
+@inlined_kernel
+def _coming_user(cuboid: Cuboid, cell: int) -> np.uint64:
+    return np.uint64(cuboid.user[np.uint64(min(integer(cell) + _AHEAD, len(cuboid.user) - 1))])
+
+
+@inlined_kernel
+def _probability(
+    cuboid: Cuboid, terms: Terms, interest: Side, context: Side, item: int, cell: int
+) -> np.float32:
+    """Eq. 1"""
+    user, interval = np.uint64(cuboid.user[cell]), np.uint64(cuboid.interval[cell])
+    mixing = terms.mixing[user]
+    rest = np.float32(1) - mixing
+    by_topics = _by_topic(interest, user, item) * mixing + _by_topic(context, interval, item) * rest
+    return np.float32(total(by_topics) + rest * terms.item_context[cell])
+
+
+@inlined_kernel
+def _by_topic(side: Side, row: np.uint64, item: int) -> Lanes:
+    """The lanes add up to Eq. 2 or 12."""
+    sums = spread(0)
+    for at in range(0, len(side.totals), WIDTH):
+        sums += load(side.mixtures, (row, at)) * load(side.item_counts, (item, at))
+    return sums
+
+
+@inlined_kernel
+def _gather(side: Side, gathered: Gathered, row: np.uint64, item: int, ratio: np.float32) -> None:
+    for_mixtures, for_item = gathered.for_mixtures, gathered.for_item
+    for at in range(0, len(side.totals), WIDTH):
+        store(
+            for_mixtures,
+            (row, at),
+            load(for_mixtures, (row, at)) + ratio * load(side.item_counts, (item, at)),
+        )
+        store(for_item, at, load(for_item, at) + ratio * load(side.mixtures, (row, at)))
 
 
 @kernel

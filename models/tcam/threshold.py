@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from models.compiled import kernel
+from models.compiled import integer, kernel
+from models.selecting import keep_best
 from models.tcam.query import sparse_dot
 from models.tcam.serving import Lists, Serving, Table
 
@@ -32,7 +33,7 @@ def top_items(serving: Serving, banned: np.ndarray, slots: np.ndarray, scores: n
                 slot = table.slot_of_row[row]
                 if lists.seen[row] != lists.seen[0] and slot >= 0 and not banned[slot]:
                     lists.seen[row] = lists.seen[0]
-                    count = offer(slots, scores, count, slot, np.float32(_score(table, weights, row)))
+                    count = keep_best(slots, scores, count, slot, np.float32(_score(table, weights, row)))
             lists.heads[index] = head
             if head < end:
                 threshold += weight * lists.probability[head]  # Eq. 23
@@ -63,20 +64,20 @@ def _begin(lists: Lists, weights: np.ndarray, interest_count: int) -> None:
 
 
 @kernel
-def _offer_fresh(serving: Serving, banned: np.ndarray, slots: np.ndarray, scores: np.ndarray) -> np.int64:
+def _offer_fresh(serving: Serving, banned: np.ndarray, slots: np.ndarray, scores: np.ndarray) -> int:
     """The items that the running interval counts one by one are few, and in no sorted list."""
     table, contexts, weight, count = (
         serving.table,
         serving.contexts,
         serving.query.asked[0].fresh,
-        np.int64(0),
+        integer(0),
     )
     for place, slot in enumerate(contexts.fresh_slots):
         if weight > 0 and slot >= 0 and not banned[slot]:
             row = table.row_of_slot[slot]
             serving.lists.seen[row] = serving.lists.seen[0]
             score = _score(table, serving.query.weights, row) + weight * contexts.fresh_counts[place]
-            count = offer(slots, scores, count, slot, np.float32(score))
+            count = keep_best(slots, scores, count, slot, np.float32(score))
     return count
 
 
@@ -86,16 +87,3 @@ def _score(table: Table, weights: np.ndarray, row: int) -> float:
     entries = slice(table.starts[row], table.starts[row + 1])
     score: float = weights[-1] * table.popularity[row]
     return score + sparse_dot(weights, table.theme[entries], table.probability[entries])
-
-
-@kernel
-def offer(slots: np.ndarray, scores: np.ndarray, count: np.int64, slot: int, score: np.float32) -> np.int64:
-    """Insert an item among the `count` best so far, if it belongs there. Returns their new number."""
-    at = count
-    while at > 0 and (score > scores[at - 1] or (score == scores[at - 1] and slot < slots[at - 1])):
-        if at < len(slots):
-            slots[at], scores[at] = slots[at - 1], scores[at - 1]
-        at -= 1
-    if at < len(slots):
-        slots[at], scores[at] = slot, score
-    return count + 1 if count < len(slots) else count

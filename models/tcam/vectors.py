@@ -4,13 +4,8 @@ LLVM unrolls a plain loop for long arrays, which leaves rows of 48 or 64 to its 
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from models.compiled import kernel
 from models.lanes import WIDTH, load, spread, store, total
@@ -38,20 +33,3 @@ def dot(left: np.ndarray, right: np.ndarray) -> np.float32:
 def add_scaled(target: np.ndarray, scale: float | np.float32, source: np.ndarray) -> None:
     for at in range(0, len(target), WIDTH):
         store(target, at, load(target, at) + scale * load(source, at))
-
-
-@kernel
-def prefetch(row: np.ndarray) -> None:
-    for at in range(0, len(row), WIDTH):
-        _prefetch_line(row.ctypes.data + np.uint64(4 * at))
-
-
-def _emit_prefetch(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-    word, pointer = ir.IntType(32), builder.inttoptr(arguments[0], cgutils.voidptr_t)
-    shape = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])
-    fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-    # The numbers say: to be read, to be kept close, and data.
-    builder.call(fetch, [pointer, word(0), word(3), word(1)])
-
-
-_prefetch_line = intrinsic(lambda _, address: (types.none(types.uint64), _emit_prefetch))

@@ -15,6 +15,8 @@ _EVERYONE = 1.0
 # A full window is thinned to this share of its bound, so that it is not thinned again at once.
 _ROOMY = 0.9
 _LEAST_USERS = 100
+# A fit needs several times more memory for a user than for a cell, and learns little from a user's only one.
+_USERS_PER_CELL = 0.4
 
 
 class WindowState(NamedTuple):
@@ -100,11 +102,18 @@ def _are_forgotten(users: np.ndarray, part_ends: np.ndarray, forgotten: dict[int
 def _sampled(cells: Cells, share: float, bound: int) -> WindowState:
     if cells.size > bound:
         cells = _latest_of_each_user(cells, bound // _LEAST_USERS)
-    if cells.size > bound:
-        lots, room = _lots(cells.user), int(_ROOMY * bound)
-        share = float(np.partition(lots, room)[room])
-        return WindowState(_keep(cells, lots < share), share)
-    return WindowState(cells, min(_EVERYONE, 1.25 * share) if cells.size < bound / 2 else share)
+    lots = _lots(cells.user)
+    of_users, most_users = lots[number(cells.user)[1]], int(_USERS_PER_CELL * bound)
+    fitting = min(_share_that_fits(lots, bound), _share_that_fits(of_users, most_users))
+    if fitting < _EVERYONE:
+        return WindowState(_keep(cells, lots < fitting), fitting)
+    is_roomy = cells.size < bound / 2 and len(of_users) < most_users / 2
+    return WindowState(cells, min(_EVERYONE, 1.25 * share) if is_roomy else share)
+
+
+def _share_that_fits(lots: np.ndarray, bound: int) -> float:
+    room = int(_ROOMY * bound)
+    return float(np.partition(lots, room)[room]) if len(lots) > bound else _EVERYONE
 
 
 def _lots(users: np.ndarray) -> np.ndarray:

@@ -4,12 +4,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from models.compiled import Record, integer, kernel
+from models.compiled import Record, inlined_kernel, integer, kernel
 from models.items.index import find_slot
 from models.items.records import LATEST_USES, Catalog
 from models.keys import below, draw
+from models.prefetching import prefetch
 from models.settings import EngineSettings
-from models.tcam.vectors import prefetch
 from models.terec.reservoir import Reservoirs, count_held, enter
 from models.terec.steps import hinge_step, rate
 from models.users.history import has_used
@@ -42,7 +42,7 @@ class Terec(NamedTuple):
         )
 
 
-@kernel
+@inlined_kernel
 def learn_event(terec: Terec, catalog: Catalog, user: Record, slot: int) -> None:
     """Learn the item that has just become the latest of the user's history."""
     bits = draw(user.identity + terec.reservoirs.seed, user.events)

@@ -4,6 +4,7 @@ import numpy as np
 
 from models.compiled import Record, kernel
 from models.lanes import WIDTH, load, log2, store
+from models.selecting import select_best
 from models.words.profiles import MOST_WORDS, TELLING_IDF, compare_words
 from models.words.rows import prefetch_rows, row_of
 from models.words.tables import CANDIDATES, ONE, SLOT_MASK, TAGS_PER_GRAM, TAGS_PER_ROW, Draft, Words
@@ -44,8 +45,8 @@ def describe_matches(words: Words, slots: np.ndarray, features: np.ndarray) -> N
 
     `features` is contiguous float32, with room for a whole number of lanes in each of DRAFT_FEATURES rows.
     """
-    reading, best = words.draft.reading[0], words.draft.scores[0]
-    ids = words.draft.touched[: len(slots)]
+    draft, best = words.draft, words.draft.scores[0]
+    reading, ids = draft.reading[0], draft.touched[: len(slots)]
     # The rows of SCORE and LEAD are lent to `compare_words` before they get their own values.
     for index in range(0, len(slots), WIDTH):
         store(features, (SCORE, index), 0)
@@ -56,8 +57,13 @@ def describe_matches(words: Words, slots: np.ndarray, features: np.ndarray) -> N
         matched = np.float32(tag.draft == reading.number)
         features[RELATIVE, index] = matched * tag.score / best
         features[TYPICAL, index] = np.sqrt(matched * tag.shared / (tag.posts + np.float32(PRIOR_USES))) / 4
-        features[SPELLED, index] = _spelled_share(words.draft.has_gram, reading.number, tag)
-    compare_words(words.profiles, reading.words[: reading.word_count], reading.idfs, ids, features[SCORE:])
+        # A tag that has come with text is indexed by its spelling, so the draft would have matched it.
+        may_be_spelled = matched or not tag.posts
+        features[SPELLED, index] = (
+            _spelled_share(draft.has_gram, reading.number, tag) if may_be_spelled else 0
+        )
+    telling = reading.words[: reading.word_count]
+    compare_words(words.profiles, telling, reading.idfs, ids, features[SCORE:])
     for index in range(0, len(slots), WIDTH):
         relative = load(features, (RELATIVE, index))
         store(features, (SCORE, index), log2(relative * best + 0.02) * 0.35)
@@ -136,21 +142,14 @@ def _touch(reading: Record, tag: Record) -> int:
 
 @kernel
 def _keep_best(tags: np.ndarray, draft: Draft) -> int:
-    best, scores = draft.best, draft.scores
-    kept = 0
-    least = np.float32(0)
-    for slot in draft.touched[: draft.reading[0].touched]:
-        score = tags[slot].score
-        if score <= least:
-            continue
-        kept = min(kept + 1, CANDIDATES)
-        place = kept - 1
-        while place and scores[place - 1] < score:
-            best[place], scores[place] = best[place - 1], scores[place - 1]
-            place -= 1
-        best[place], scores[place] = slot, score
-        if kept == CANDIDATES:
-            least = scores[kept - 1]
+    touched = draft.touched[: draft.reading[0].touched]
+    for at, slot in enumerate(touched):
+        draft.touched_scores[at] = tags[slot].score
+    kept = select_best(draft.touched_scores[: len(touched)], CANDIDATES, draft.best, draft.scores)
+    while kept and draft.scores[kept - 1] <= 0:
+        kept -= 1
+    for at in range(kept):
+        draft.best[at] = touched[draft.best[at]]
     return kept
 
 

@@ -11,7 +11,7 @@ from models.lanes import WIDTH, inverse_root, load, log2, store
 CELLS = 1 << 21
 """Each holds 16 bits that check whose it is, above a count of 16 bits."""
 MOST_WORDS = 32
-TELLING_IDF = 2.0
+TELLING_IDF = 3.0
 MOST_POSTS = 0xFFFF
 """A tag's posts stop where the counts of its words do."""
 

@@ -73,8 +73,9 @@ class Draft(NamedTuple):
     has_gram: np.ndarray
     touched: np.ndarray
     """The slots of the tags with a score; later, the ids of the tags that are being described."""
+    touched_scores: np.ndarray
     best: np.ndarray
-    """Item slots, best first."""
+    """Item slots, best first. It and `scores` have room for choosing among all that were touched."""
     scores: np.ndarray
 
 
@@ -96,8 +97,9 @@ def new_words(item_capacity: int) -> Words:
         reading=np.zeros(1, READING),
         has_gram=np.zeros(GRAMS, np.uint8),
         touched=np.zeros(item_capacity, np.uint32),
-        best=np.zeros(CANDIDATES, np.int32),
-        scores=np.zeros(CANDIDATES, np.float32),
+        touched_scores=np.zeros(item_capacity, np.float32),
+        best=np.zeros(item_capacity, np.int32),
+        scores=np.zeros(item_capacity, np.float32),
     )
     return Words(
         rows=aligned_zeros(ROWS, ROW),

@@ -53,7 +53,11 @@ class Tokens(NamedTuple):
 
 
 def tokenise(texts: Sequence[str] | np.ndarray) -> Tokens:
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    if isinstance(texts, np.ndarray):
+        texts = texts.tolist()
+    lengths = (
+        np.fromiter(map(len, texts), np.int64, len(texts)) if any(texts) else np.zeros(len(texts), np.int64)
+    )
     if lengths.max(initial=0) > MAX_CHARACTERS:
         return tokenise([text[:MAX_CHARACTERS] for text in texts])
     letters = Ragged(starts_of(lengths), letters_of("".join(texts)))
@@ -68,6 +72,11 @@ def tokenise(texts: Sequence[str] | np.ndarray) -> Tokens:
 @kernel
 def span(column: Ragged, row: int) -> slice:
     return slice(column.starts[row], column.starts[row + 1])
+
+
+@kernel
+def has_words(tokens: Tokens, row: int) -> bool:
+    return bool(tokens.words.starts[row + 1] > tokens.words.starts[row])
 
 
 @kernel

@@ -1,28 +1,28 @@
 """What an evaluation found. `--json` prints these as they are."""
 
+from dataclasses import dataclass
+
 from msgspec import UNSET, Struct, UnsetType
 
+from models.evaluation.recall import Recall
 from streams.evaluation.plan import Kind
 
 
-class Result(Struct, kw_only=True):
+@dataclass(kw_only=True)
+class Result:
     model: str
     setting: str | UnsetType = UNSET
     seconds: float | UnsetType = UNSET
     """Processor time: of the whole replay, or of training on one fold."""
 
 
-class StreamResult(Result, kw_only=True):
+@dataclass(kw_only=True)
+class StreamResult(Recall, Result):
     lists: Kind
-    recall: float
-    margin: float | None
-    recall_repeat: float | None
-    recall_new: float | None
-    recall_at: list[float]
-    over_time: list[float]
 
 
-class HoldoutResult(Result, kw_only=True):
+@dataclass(kw_only=True)
+class HoldoutResult(Result):
     precision: float
     ndcg: float
     f1: float

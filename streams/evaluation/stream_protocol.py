@@ -65,7 +65,7 @@ def evaluate_stream(
             lists=run.lists,
             setting=run.setting or msgspec.UNSET,
             seconds=seconds if evaluation.timed else msgspec.UNSET,
-            **msgspec.structs.asdict(scoring.recall(places, run.settings.k)),
+            **vars(scoring.recall(places, run.settings.k)),
         )
         for run, (places, seconds) in zip(runs, replayed, strict=True)
     ]

@@ -12,7 +12,7 @@ COUNT = 21
 def random_pool():
     random, pool = np.random.default_rng(0), one_record(POOL)
     pool["count"] = pool["own_count"] = COUNT
-    pool["has_draft"] = True
+    pool["inputs"], pool["own_inputs"] = range(TRAITS_FROM), TRAITS_FROM
     pool["features"][:, :COUNT] = random.normal(0, 0.2, (TRAITS_FROM, COUNT))
     pool["traits"] = random.normal(0, 1, FEATURES)
     return pool

@@ -68,11 +68,17 @@ def test_past_its_bound_the_window_holds_all_the_cells_of_some_users():
     assert set(np.unique(cells.user, return_counts=True)[1]) == {5}
 
 
+def test_the_window_holds_fewer_users_than_cells():
+    refits = refits_with(window_cells=1000)
+    add(refits, np.arange(900), 0, 1)
+    assert 300 < cells_of(refits).size <= 400
+
+
 def test_a_flood_of_new_items_does_not_push_other_users_out():
     refits = refits_with(window_cells=1000)
-    add(refits, np.arange(500), 0, 1)
+    add(refits, np.arange(300), 0, 1)
     add(refits, 9999, 0, np.arange(50_000))
-    assert len(set(cells_of(refits).user)) == 501
+    assert len(set(cells_of(refits).user)) == 301
 
 
 def test_everyone_is_sampled_again_when_traffic_has_fallen():

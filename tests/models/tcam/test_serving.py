@@ -7,7 +7,7 @@ from models.tcam.context import observe, release
 from models.tcam.cuboid import Cells
 from models.tcam.job import RefitJob
 from models.tcam.query import NOW, ask, terms
-from models.tcam.quick import quick_terms
+from models.tcam.quick import fold_in_quickly, quick_interest
 from models.tcam.settings import Variant
 from models.tcam.themes import NO_THEMES
 from models.tcam.threshold import top_items
@@ -148,14 +148,11 @@ def test_a_released_slot_passes_nothing_on():
 
 
 @pytest.mark.parametrize("history", [[1, 2, 3], [8, 9, 10], [22, 23, 24]])
-def test_the_quick_terms_follow_the_exact_ones(history):
-    serving, quick = served(themes_of()), np.empty((2, CAPACITY), np.float32)
-    observe(serving, 250, 50, 1.0)
+def test_the_quick_interests_follow_the_exact_ones(history):
+    serving = served(themes_of())
     asked(serving, history)
-    exact = all_terms(serving)
-    everything = np.arange(CAPACITY, dtype=np.int32)
-    mixing = quick_terms(serving, np.array(history, np.int32), np.full(3, 10, np.float32), everything, *quick)
-    assert 0 < mixing < 1
-    assert quick[1, 250] > 0
-    for rough, fine in zip(quick, exact, strict=True):
-        assert np.corrcoef(rough, fine)[0, 1] > 0.9
+    exact, _ = all_terms(serving)
+    total = fold_in_quickly(serving, np.array(history, np.int32), np.full(3, 10, np.float32))
+    quick = [quick_interest(serving, slot) / total for slot in range(CAPACITY)]
+    assert 0.5 < sum(quick) <= 1
+    assert np.corrcoef(quick, exact)[0, 1] > 0.9
