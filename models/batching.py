@@ -56,7 +56,7 @@ def batch_of(posts: Posts, cache: UserCache, side: ItemSide) -> Batch:
     """Loads the users and admits the items. An admitted item is withheld until its first event."""
     users, table = cache.load(posts.user.tolist()), side.table
     items = table.admit(posts.items.values, posts.labels.values)
-    arrivals = side.inbox.take(before=posts.time[-1])
+    arrivals = side.take_arrivals(before=posts.time[-1])
     table.make_room_for_intervals(len(items) + len(arrivals))
     return Batch(
         user=users,

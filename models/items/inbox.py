@@ -16,6 +16,8 @@ from models.items.updates import Uses, join_uses
 from models.tcam.serving import Serving
 
 _NO_USES = np.zeros(0, USE)
+# Every batch looks at each arrival.
+_MOST_ARRIVALS = 128
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Arrival:
     slots: np.ndarray
     is_known: np.ndarray
     """Whether each of `slots` had any events when the update came."""
+    shard: int
     due: np.ndarray
     """When each use is to be counted. It never falls, so that a shard's uses keep their order."""
     taken: int = 0
@@ -38,16 +41,24 @@ class Arrival:
 class Inbox:
     def __init__(self) -> None:
         self._arrivals: list[Arrival] = []
+        self._waiting = 0
 
     def __len__(self) -> int:
-        return sum(len(arrival.due) - arrival.taken for arrival in self._arrivals)
+        return self._waiting
+
+    @property
+    def overdue_before(self) -> int:
+        """If there are too many arrivals, a time that the oldest is wholly due before. Otherwise 0."""
+        return int(self._arrivals[0].due[-1]) + 1 if len(self._arrivals) > _MOST_ARRIVALS else 0
 
     def add(self, theirs: Uses, slots: np.ndarray, is_known: np.ndarray, sent_at: int) -> None:
         """No use waits beyond `sent_at`, the sender's stream time, however it is dated."""
         uses = theirs.records.view(USE)
-        before = [it.due[-1] for it in self._arrivals if it.uses["shard"][0] == uses["shard"][0]]
+        shard = int(uses["shard"][0])
+        before = [it.due[-1] for it in self._arrivals if it.shard == shard]
         due = np.minimum(uses["time"].astype(np.int64), sent_at).clip(max(before, default=0))
-        self._arrivals.append(Arrival(theirs, slots, is_known, np.maximum.accumulate(due)))
+        self._arrivals.append(Arrival(theirs, slots, is_known, shard, np.maximum.accumulate(due)))
+        self._waiting += len(due)
 
     def take(self, before: int) -> np.ndarray:
         """The uses that are due before that time, earliest first. The caller must count them."""
@@ -58,6 +69,7 @@ class Inbox:
                 parts.append(arrival.uses[first:end])
                 dues.append(arrival.due[first:end])
                 arrival.taken = end
+                self._waiting -= end - first
         if len(parts) < 2:
             return parts[0] if parts else _NO_USES
         return join_uses(parts).take(np.concatenate(dues).argsort(kind="stable"))

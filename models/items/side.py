@@ -33,7 +33,8 @@ from models.words.tables import Words, name_items, new_words
 from models.words.tokens import Tokens
 
 _SUMMARY_ITEMS = 30
-_COUNTED_AT_ONCE = 8192
+# Room is made for the interval counts of all uses that are counted together, at the cost of older ones.
+_COUNTED_AT_ONCE, _MOST_IN_A_BATCH = 8192, 16_384
 # Meeting another worker's vectors halfway cannot overshoot, however many workers there are.
 _TOWARDS_OTHERS = 0.5
 
@@ -86,12 +87,14 @@ class ItemSide:
 
     def settle(self, before: int = END_OF_TIME) -> None:
         """Count the uses that wait in the inbox: all, or those due before a time."""
-        due = self.inbox.take(before)
-        for first in range(0, len(due), _COUNTED_AT_ONCE):
-            uses = due[first : first + _COUNTED_AT_ONCE]
-            self.table.make_room_for_intervals(len(uses))
-            count_arrivals(self.table.catalog, self.serving, uses, END_OF_TIME)
+        self._count(self.inbox.take(before))
         self.finish_arrivals()
+
+    def take_arrivals(self, before: int) -> np.ndarray:
+        """The uses for a batch to count between its posts. Of too many, the earliest are counted at once."""
+        uses = self.inbox.take(before)
+        self._count(uses[:-_MOST_IN_A_BATCH])
+        return uses[-_MOST_IN_A_BATCH:]
 
     def finish_arrivals(self) -> None:
         """Words, vectors and the refit's window follow once all of an update's uses are counted."""
@@ -144,7 +147,13 @@ class ItemSide:
         slots = np.concatenate([np.zeros(1, np.int32), table.admit(theirs.names[1:], theirs.labels[1:])])
         renumber(theirs.records.view(USE), slots)
         self.inbox.add(theirs, slots, table.catalog.items["events"][slots] > 0, sent_at)
-        self.settle(self.time + 1 if sent_at else END_OF_TIME)
+        self.settle(max(self.time + 1, self.inbox.overdue_before) if sent_at else END_OF_TIME)
+
+    def _count(self, uses: np.ndarray) -> None:
+        for first in range(0, len(uses), _COUNTED_AT_ONCE):
+            part = uses[first : first + _COUNTED_AT_ONCE]
+            self.table.make_room_for_intervals(len(part))
+            count_arrivals(self.table.catalog, self.serving, part, END_OF_TIME)
 
     def _mix_vectors(self, arrival: Arrival) -> None:
         slots, trust = arrival.slots, np.where(arrival.is_known, _TOWARDS_OTHERS, 1).astype(np.float32)

@@ -18,6 +18,10 @@ _LEAST_PATIENCE_SECONDS, _MOST_PATIENCE_SECONDS = 0.5, 3.0
 _POSTS_PER_SECOND_OF_PATIENCE = 4000
 
 
+def is_replayed(stream_time: int, now: float) -> bool:
+    return stream_time < now - _SLACK
+
+
 class Convoy:
     """`ahead` are the shards of the workers ahead. One that keeps us waiting is ignored until it reports."""
 
@@ -32,16 +36,15 @@ class Convoy:
         self._reached |= {shard: reached[shard] for shard in self._ahead if shard in reached}
 
     def approach(self, times: np.ndarray, now: float) -> None:
-        """Posts of these times are the next to be learned."""
+        """Posts of these times come next. Shards that the last posts left behind are ignored from now."""
         if self._ahead:
+            self._reached = {shard: at for shard, at in self._reached.items() if at >= self._needed}
             self._latest_times = np.append(self._latest_times, times[-_SAMPLE_POSTS:])[-_SAMPLE_POSTS:]
             place = np.sort(self._latest_times)[_SAMPLE_POSTS // 2]
-            self._needed, self._approached_at = place - _SLACK if place < now - _SLACK else 0, now
+            self._needed, self._approached_at = place - _SLACK if is_replayed(place, now) else 0, now
 
     def is_clear(self, lag: int, now: float) -> bool:
         """Whether to go on with those posts."""
         patience = min(_LEAST_PATIENCE_SECONDS + lag / _POSTS_PER_SECOND_OF_PATIENCE, _MOST_PATIENCE_SECONDS)
-        passed = {shard: reached for shard, reached in self._reached.items() if reached >= self._needed}
-        if not 0 <= now - self._approached_at < patience:
-            self._reached = passed
-        return len(passed) == len(self._reached)
+        is_worth_waiting = 0 <= now - self._approached_at < patience
+        return not is_worth_waiting or all(at >= self._needed for at in self._reached.values())

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import time
 from collections.abc import Collection, Iterator
 from typing import Self
 
@@ -16,11 +17,12 @@ from streams.state.layout import lost_state
 from streams.state.log import Log, open_log
 from streams.state.snapshots import Manifests, SupersededError, expand, read_blob, read_manifests
 from streams.worker.context import Context
-from streams.worker.convoy import Convoy
+from streams.worker.convoy import Convoy, is_replayed
 from streams.worker.shard import Shard
 
 _BEHIND = "This worker has fallen behind the latest snapshot"
 _MOST_WAITING_USES = 250_000
+_ROOM_SECONDS = 3
 
 
 class Replica:
@@ -74,7 +76,10 @@ class Replica:
                 reached = {}
                 for shard, offset, update in _by_time(fetched):
                     await self._wait_for_room()
-                    await self._add(shard, offset, update, may_wait=self._context.monitor.lag() > 0)
+                    has_posts = bool(owned) and self._context.monitor.lag() > 0
+                    await self._add(
+                        shard, offset, update, has_posts and is_replayed(update.time, time.time())
+                    )
                     reached[shard] = update.time
                 convoy.report(reached)
                 self._context.learned.announce()
@@ -97,8 +102,10 @@ class Replica:
         return self.engine.waiting_uses >= _MOST_WAITING_USES
 
     async def _wait_for_room(self) -> None:
-        while self.is_full:
-            await self._context.learned.wait_for(lambda: not self.is_full, seconds=0.1)
+        """Not for long: our own posts may be too few to make any, and blocks and forgets must be heard."""
+        if self.is_full and not await self._context.learned.wait_for(lambda: not self.is_full, _ROOM_SECONDS):
+            async with self.adding:
+                self.engine.settle()
 
     async def _add(self, shard: int, offset: int, update: NumberedUpdate, may_wait: bool = False) -> None:
         expected = self.cursors[shard].number + 1

@@ -47,3 +47,17 @@ def test_a_forget_reaches_the_uses_that_were_waiting(forgotten):
     engine = behind(Post("ann", NOW, ["private"]), *[act("forget", "ann")] * forgotten)
     engine.settle()
     assert len(engine.refit_job().run().item_keys) == 2 - forgotten
+
+
+def test_small_updates_do_not_pile_up():
+    sender, receiver = StoredEngine(shards=1), StoredEngine([])
+    for at in range(400):
+        learn(sender, Post(f"u{at}", NOW + HOUR * at, ["a"]))
+        receiver.add_item_update(*sender.checkpoint(), sender.time)
+    assert 0 < receiver.waiting_uses <= 128 and receiver.item("a").events == 400 - receiver.waiting_uses
+
+
+def test_a_batch_that_passes_very_many_uses_counts_them_all():
+    engine = behind(*(Post(f"u{at}", NOW + at, [f"tag{it}" for it in range(100)]) for at in range(200)))
+    learn(engine, Post("late", NOW + DAY, ["b"]))
+    assert (engine.waiting_uses, engine.item("tag0").events) == (0, 200)
