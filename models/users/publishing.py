@@ -1,7 +1,7 @@
 """Which users' lists are due on the topic: those who changed, went stale, expired or hold a blocked item."""
 
 from collections.abc import Iterator
-from itertools import compress, islice
+from itertools import compress
 
 import numpy as np
 
@@ -42,8 +42,11 @@ class Publishing:
     def take_due(self, shard: int | None, most: int | None) -> Iterator[list[str]]:
         """In groups that the cache can hold."""
         self._review_memory()
-        due = self.due if shard is None else (name for name, its in self.due.items() if its == shard)
-        names = list(islice(due, most))
+        if shard is None:
+            # Shard after shard, so that each has its lists at once, and sends them in one request.
+            names = sorted(self.due, key=self.due.__getitem__)[:most]
+        else:
+            names = [name for name, its in self.due.items() if its == shard][:most]
         for name in names:
             del self.due[name]
         return _groups(names, self._cache.most_at_once)

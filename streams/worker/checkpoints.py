@@ -13,7 +13,7 @@ from streams.worker.shard import Cut, Shard
 # With more shards than this, several share a turn.
 _TURNS = 8
 # Under load, a shard's checkpoints may be this many periods apart.
-_STRETCH = 1.5
+_STRETCH = 2
 _BACKLOG_SECONDS = 1.0
 # Nothing more is learned while a commit has taken this long, so a slow broker costs no memory.
 _OVERDUE_SECONDS = 1.0

@@ -9,6 +9,7 @@ _SLICE_SECONDS = 0.003
 # Each slice has a fixed cost, and in a backlog nothing matters more than catching up.
 _BACKLOG_SLICE_SECONDS = 0.02
 _SMALLEST_SLICE = 32
+_MOST_SLICES = 5
 # A request, or an answer from Kafka, passes through about this many callbacks and tasks in a row.
 _PASSES = 8
 
@@ -32,9 +33,10 @@ class Slicer:
 
     async def run(self, work: Callable[[slice], None], count: int, *, backlog: bool) -> None:
         """Call `work` with slices of about equal size that cover `count` things."""
-        done = 0
+        # Much work at once means that we are falling behind, and small slices would make that worse.
+        done, least = 0, min(count // _MOST_SLICES, self.size(backlog=True))
         while done < count:
-            size = (count - done) // max(1, round((count - done) / self.size(backlog=backlog)))
+            size = (count - done) // max(1, round((count - done) / max(least, self.size(backlog=backlog))))
             with self.timing(size):
                 work(slice(done, done + size))
             done += size
