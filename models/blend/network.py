@@ -25,7 +25,7 @@ _LINEAR_ROWS = -(-TRAITS_FROM // WIDTH)
 _OUTPUT = FEATURES * WIDTH
 _LINEAR = _OUTPUT + WIDTH
 _SIZE = _LINEAR + _LINEAR_ROWS * WIDTH
-_PACE = 0.1
+_PACE, _LINEAR_PACE = 0.1, 0.03
 _LEAK = 0.9999
 _RIVALS = 16
 _FAR_BEHIND = -1e30
@@ -66,6 +66,7 @@ def new_network(seed: int) -> Record:
     for feature, weight in _COMMON_SENSE.items():
         weights[_LINEAR + feature] = weight
     network["squares"], network["paces"] = 1, _PACE
+    network["paces"][_LINEAR:] = _LINEAR_PACE
     return network
 
 
