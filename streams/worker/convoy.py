@@ -28,6 +28,7 @@ class Convoy:
     def __init__(self, ahead: Collection[int]) -> None:
         self._ahead = ahead
         self._reached = dict.fromkeys(ahead, 0)
+        self._awaited: set[int] = set()
         self._latest_times = np.zeros(_SAMPLE_POSTS, np.int64)
         self._needed = self._approached_at = 0.0
 
@@ -36,9 +37,11 @@ class Convoy:
         self._reached |= {shard: reached[shard] for shard in self._ahead if shard in reached}
 
     def approach(self, times: np.ndarray, now: float) -> None:
-        """Posts of these times come next. Shards that the last posts left behind are ignored from now."""
+        """Posts of these times come next. Shards that the last posts awaited in vain are ignored now."""
         if self._ahead:
-            self._reached = {shard: at for shard, at in self._reached.items() if at >= self._needed}
+            for shard in self._overdue():
+                del self._reached[shard]
+            self._awaited = set(self._reached)
             self._latest_times = np.append(self._latest_times, times[-_SAMPLE_POSTS:])[-_SAMPLE_POSTS:]
             place = np.sort(self._latest_times)[_SAMPLE_POSTS // 2]
             self._needed, self._approached_at = place - _SLACK if is_replayed(place, now) else 0, now
@@ -47,4 +50,7 @@ class Convoy:
         """Whether to go on with those posts."""
         patience = min(_LEAST_PATIENCE_SECONDS + lag / _POSTS_PER_SECOND_OF_PATIENCE, _MOST_PATIENCE_SECONDS)
         is_worth_waiting = 0 <= now - self._approached_at < patience
-        return not is_worth_waiting or all(at >= self._needed for at in self._reached.values())
+        return not is_worth_waiting or not self._overdue()
+
+    def _overdue(self) -> list[int]:
+        return [shard for shard in self._awaited if self._reached[shard] < self._needed]

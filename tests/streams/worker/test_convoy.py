@@ -33,4 +33,5 @@ def test_a_silent_shard_is_waited_for_once_until_it_reports_again():
     convoy.approach(REPLAYED + DAY, NOW + 4)
     assert convoy.is_clear(lag=10**9, now=NOW + 4)
     convoy.report({0: REPLAYED[-1]})
+    convoy.approach(REPLAYED + 2 * DAY, NOW + 4)
     assert not convoy.is_clear(lag=10**9, now=NOW + 4)
