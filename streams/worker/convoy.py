@@ -16,6 +16,7 @@ _SAMPLE_POSTS = 64
 # The more that is waiting here, the longer the others are likely to be between checkpoints.
 _LEAST_PATIENCE_SECONDS, _MOST_PATIENCE_SECONDS = 0.5, 3.0
 _POSTS_PER_SECOND_OF_PATIENCE = 4000
+_UNDER_WAY_SECONDS = 1.0
 
 
 def is_replayed(stream_time: int, now: float) -> bool:
@@ -51,6 +52,10 @@ class Convoy:
         patience = min(_LEAST_PATIENCE_SECONDS + lag / _POSTS_PER_SECOND_OF_PATIENCE, _MOST_PATIENCE_SECONDS)
         is_worth_waiting = 0 <= now - self._approached_at < patience
         return not is_worth_waiting or not self._overdue()
+
+    def is_under_way(self, now: float) -> bool:
+        """Replayed posts have just come, so more are likely to, though none may be known of yet."""
+        return self._needed > 0 and 0 <= now - self._approached_at < _UNDER_WAY_SECONDS
 
     def _overdue(self) -> list[int]:
         return [shard for shard in self._awaited if self._reached[shard] < self._needed]

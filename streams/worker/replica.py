@@ -76,7 +76,9 @@ class Replica:
                 reached = {}
                 for shard, offset, update in _by_time(fetched):
                     await self._wait_for_room()
-                    has_posts = bool(owned) and self._context.monitor.lag() > 0
+                    has_posts = bool(owned and self._context.monitor.lag()) or convoy.is_under_way(
+                        time.time()
+                    )
                     await self._add(
                         shard, offset, update, has_posts and is_replayed(update.time, time.time())
                     )

@@ -35,3 +35,9 @@ def test_a_silent_shard_is_waited_for_once_until_it_reports_again():
     convoy.report({0: REPLAYED[-1]})
     convoy.approach(REPLAYED + 2 * DAY, NOW + 4)
     assert not convoy.is_clear(lag=10**9, now=NOW + 4)
+
+
+def test_a_replay_is_under_way_for_a_moment_after_its_last_posts():
+    assert approaching(REPLAYED).is_under_way(NOW + 0.5)
+    assert not approaching(REPLAYED).is_under_way(NOW + 2)
+    assert not approaching(np.full(500, NOW)).is_under_way(NOW)
