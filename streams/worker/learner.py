@@ -86,7 +86,8 @@ class Learner:
         await self.checkpoints.commit_versions()
         while not self._finishing:
             busy = await self._learn_fetched() | await self._learn_handed() | await self._sweep.step()
-            if self._engine.waiting_uses and not self._context.monitor.lag():
+            has_posts = self._context.monitor.lag() or self._convoy.is_under_way(time.time())
+            if self._engine.waiting_uses and not has_posts:
                 self._engine.settle()
             await self._chores.step()
             await self.checkpoints.step()
