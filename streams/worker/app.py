@@ -52,7 +52,7 @@ def add_agents(app: BatchApp, context: Context, supervisor: Supervisor) -> None:
     @app.agent(app.batches(context.topics.shards))
     async def learner(stream: StreamT[Delivery]) -> None:
         async for delivery in stream:
-            supervisor.deliver(delivery, lambda tenure, fetch: tenure.learner.accept(fetch))
+            supervisor.deliver(delivery, lambda tenure, fetch: tenure.learner.relay.accept(fetch))
 
     async def revoked(*_: Any, **__: Any) -> None:
         await supervisor.hand_over()

@@ -103,7 +103,7 @@ class Intake:
 
     async def _pass_on(self, batch: SourcedPosts) -> None:
         # Earlier posts of these sources may wait in the shards topic, and ours must not overtake them.
-        direct = list(self._learner.shards) if await self._learner.catch_up() else []
+        direct = list(self._learner.shards) if await self._learner.relay.drain() else []
         if len(direct) < self._context.shard_count:
             shards = shards_of(batch.posts.user, self._context.shard_count)
             is_direct = np.isin(shards, direct)
@@ -118,7 +118,7 @@ class Intake:
             sent = {shard: await self._send_to_shard(shard, batch) for shard, batch in batches.items()}
             await self._writer.flush()
         for shard, last in sent.items():
-            self._learner.expect(TopicPartition(topic, shard), await last.end())
+            self._learner.relay.expect(TopicPartition(topic, shard), await last.end())
 
     async def _send_to_shard(self, shard: int, batch: SourcedPosts) -> Sent:
         record, half = pack(batch), len(batch) // 2

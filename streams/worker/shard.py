@@ -1,4 +1,4 @@
-"""A shard that this worker owns: its place in the input, and the transaction that holds all it sends."""
+"""A shard that this worker owns: where it stands, and the transaction that holds all it sends."""
 
 import asyncio
 import time
@@ -7,12 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import msgspec
-import numpy as np
 from aiokafka import TopicPartition
 
 from models.engine import Changes
-from models.packing import pack, unpack
-from streams.adapter.feed import Fetch
+from models.packing import pack
 from streams.adapter.writer import PATIENCE_SECONDS, Outgoing, Writer
 from streams.state.format import (
     CHECKPOINT_KEY,
@@ -22,9 +20,7 @@ from streams.state.format import (
     Marks,
     NumberedUpdate,
 )
-from streams.state.layout import lost_state
 from streams.state.rows import Progress, Row
-from streams.worker.batches import SourcedPosts
 from streams.worker.context import Context
 from streams.worker.lists import UserList
 
@@ -58,7 +54,6 @@ class Shard:
         writer.usual_partitions = [
             TopicPartition(topic, number) for topic in (context.topics.item_updates, context.topics.changelog)
         ]
-        self._next_record = self.state.offset
         self._lists: ListsByTopic = defaultdict(list)
         self._cut: Cut | None = None
         self._has_work = asyncio.Event()
@@ -74,19 +69,6 @@ class Shard:
 
     def has_committed(self, marks: Marks) -> bool:
         return all(self.committed.marks.get(source, -1) >= mark for source, mark in marks.items())
-
-    def receive(self, fetch: Fetch) -> tuple[SourcedPosts | None, np.ndarray]:
-        """The posts of a fetch from the shards topic, and the offset of each one's record."""
-        batches, first = [], self._next_record
-        for record in fetch.records:
-            if record.offset != self._next_record or record.value is None:
-                raise lost_state(
-                    f"{self.input.topic} partition {self.number} lacks offset {self._next_record}"
-                )
-            self._next_record += 1
-            batches.append(unpack(record.value, SourcedPosts))
-        offsets = np.arange(first, self._next_record).repeat(list(map(len, batches)))
-        return SourcedPosts.concatenate(batches) if batches else None, offsets
 
     def publish(self, lists: Sequence[UserList]) -> None:
         records = [(str(made.user).encode(), self._versioned(made)) for made in lists]

@@ -21,6 +21,7 @@ from streams.worker.housekeeping import keep_house
 from streams.worker.intake import Intake
 from streams.worker.learner import Learner
 from streams.worker.refitter import RefitProcess, keep_refitting
+from streams.worker.relay import Relay
 from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.snapshotter import Snapshotter
@@ -90,7 +91,8 @@ class Tenure:
             items.engine.open_shard(number)
         if snapshots_writer is not None:
             self._snapshotter = Snapshotter(context, snapshots_writer, items, manifests.items)
-        self.learner = Learner(context, self.feed, items, self.shards, ends, self._convoy, self._snapshotter)
+        relay = Relay(context, self.feed, list(self.shards.values()), ends, self._convoy)
+        self.learner = Learner(context, items, self.shards, relay, self._snapshotter)
         self.intake = Intake(context, self.feed, writer, self.learner, starts)
         return manifests, items
 
@@ -133,7 +135,7 @@ class Tenure:
 
     def _announce(self, seconds: float) -> None:
         monitor = self._context.monitor
-        monitor.serving(self._owned, seconds, lambda: self.intake.lag() + self.learner.lag())
+        monitor.serving(self._owned, seconds, lambda: self.intake.lag() + self.learner.relay.lag())
         self.serving = True
         if self._owned:
             shards = ", ".join(map(str, self._owned))
