@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.compiled import kernel
 from models.posts import Action, Posts, Ragged, starts_of
 from models.settings import EngineSettings
 from models.tcam.fitting import numbered
@@ -85,8 +86,9 @@ class Stream:
     def places_in(self, lists: np.ndarray, posts: slice) -> np.ndarray:
         """Where each event's item stands in the list of its post, from 0; k if it is not there."""
         events = self.events_of(posts)
-        found = lists[self.event_post[events] - posts.start] == self.items.values[events, None]
-        places: np.ndarray = np.where(found.any(axis=1), found.argmax(axis=1), lists.shape[1])
+        rows = self.event_post[events] - posts.start
+        places = np.empty_like(rows)
+        _find_places(np.ascontiguousarray(lists, np.int32), rows, self.items.values[events], places)
         return places
 
 
@@ -107,3 +109,12 @@ class Task(NamedTuple):
 
     def empty_lists(self, posts: slice) -> np.ndarray:
         return np.full((posts.stop - posts.start, self.settings.k), NO_ITEM, np.int32)
+
+
+@kernel
+def _find_places(lists: np.ndarray, rows: np.ndarray, items: np.ndarray, places: np.ndarray) -> None:
+    for event in range(len(items)):
+        place = 0
+        while place < lists.shape[1] and lists[rows[event], place] != items[event]:
+            place += 1
+        places[event] = place
