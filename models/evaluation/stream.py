@@ -87,7 +87,7 @@ class Stream:
         """Where each event's item stands in the list of its post, from 0; k if it is not there."""
         events = self.events_of(posts)
         rows = self.event_post[events] - posts.start
-        places = np.empty_like(rows)
+        places = np.empty(len(rows), np.int64)
         _find_places(np.ascontiguousarray(lists, np.int32), rows, self.items.values[events], places)
         return places
 
