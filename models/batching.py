@@ -9,7 +9,7 @@ from models.items.clock import LATEST_TIME
 from models.items.records import USE
 from models.items.side import ItemSide
 from models.items.table import ItemTable
-from models.posts import Posts, Ragged
+from models.posts import Action, Posts, Ragged
 from models.users.cache import UserCache
 from models.words.tokens import Tokens, tokenise
 
@@ -41,10 +41,15 @@ def parts_of(posts: Posts, cache: UserCache, table: ItemTable) -> Iterator[slice
 
     A run ends with the post that overfills the table, and only then are items dropped. So what is dropped
     depends neither on how the stream is cut into batches, nor on a post that is still to be ranked.
+    A run also ends with any forgets, which are carried out after it.
     """
     starts, first = posts.items.starts, 0
+    is_forget = posts.action == Action.FORGET.value
+    ends = np.append(np.flatnonzero(is_forget[:-1] & ~is_forget[1:]) + 1, len(posts))
     while first < len(posts):
-        end = min(first + min(_MOST_ROWS_AT_ONCE, cache.most_at_once), len(posts))
+        end = min(
+            first + min(_MOST_ROWS_AT_ONCE, cache.most_at_once), int(ends[ends.searchsorted(first, "right")])
+        )
         names = posts.items.values[starts[first] : min(starts[end], starts[first] + _MOST_ITEMS_AT_ONCE)]
         end = min(end, int(starts.searchsorted(starts[first] + table.count_fitting(names), "right")))
         yield slice(first, end)

@@ -267,7 +267,7 @@ class Engine:
 
     def _learn(self, posts: Posts, replay: Replay) -> None:
         batch = batch_of(posts, self._cache, self.side)
-        self.refused_hides += learn_batch(self._state(), batch, self._served, replay, self._cache.user_bytes)
+        self.refused_hides += learn_batch(self._state(), batch, self._served, replay)
         changed = batch.user[batch.changed]
         self._cache.changed[changed] = True
         self._publishing.make_due(changed)
@@ -280,9 +280,11 @@ class Engine:
             self._pass_on_actions(posts, batch)
 
     def _pass_on_actions(self, posts: Posts, batch: Batch) -> None:
-        """Forgets and blocks concern the item side of every worker."""
+        """Forgets and blocks also concern the item side of every worker."""
         for row in np.flatnonzero(posts.action >= Action.FORGET).tolist():
             user, action = self._cache.users[batch.user[row]], posts.action[row]
+            if action == Action.FORGET:
+                self._cache.wipe(batch.user[[row]])
             items = posts.items.values[posts.items.starts[row] : posts.items.starts[row + 1]]
             updates = [ItemUpdate(item=item, blocked=bool(action == Action.BLOCK)) for item in items]
             for update in (

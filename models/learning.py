@@ -18,14 +18,13 @@ from models.terec.steps import start_factors
 from models.terec.update import MOST_PASSED, learn_choice, learn_event
 from models.users import feedback
 from models.users.history import note_predecessors, note_visit, remember
-from models.users.rows import wipe
 from models.words.embedding import learn_affinities
 from models.words.tokens import span
 
 
 @kernel
-def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, user_bytes: np.ndarray) -> int:
-    """Returns how many hides were refused."""
+def learn_batch(state: State, batch: Batch, served: Request, replay: Replay) -> int:
+    """Returns how many hides were refused. Forgets must come last, and the caller wipes their users."""
     arrivals, refused = batch.arrivals, 0
     for row in range(len(batch.user)):
         user, action, time = state.users[batch.user[row]], batch.action[row], batch.time[row]
@@ -43,7 +42,6 @@ def learn_batch(state: State, batch: Batch, served: Request, replay: Replay, use
             _learn_post(state, batch, row)
         elif action == Action.FORGET:
             user.forgotten_before = max(user.forgotten_before, 1 + max(time, user.last_seen))
-            wipe(user_bytes[batch.user[row]])
         elif action == Action.BLOCK or action == Action.UNBLOCK:
             _set_blocked(state.catalog, items, action == Action.BLOCK)
             continue

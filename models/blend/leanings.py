@@ -36,7 +36,8 @@ def lean(pool: Record, items: np.ndarray, user: Record, time: int) -> None:
 def learn_leanings(pool: Record, items: np.ndarray) -> None:
     for at in range(pool.count):
         error = pool.errors[at] * _weight(pool, at)
-        if abs(error) > _NEGLIGIBLE:
+        # The item may have been dropped since the lesson began.
+        if abs(error) > _NEGLIGIBLE and items[pool.slots[at]].events:
             leaning = items[pool.slots[at]].leaning
             kept = load(leaning, 0) * (1 - _FADE * abs(error))
             store(leaning, 0, kept - load(pool.occasion, 0) * (error * _PACE))

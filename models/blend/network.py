@@ -70,10 +70,22 @@ def new_network(seed: int) -> Record:
     return network
 
 
+def relearn(network: Record, feature: int) -> None:
+    """Forget what was learned of a feature that has changed its meaning, and take up today's paces."""
+    fresh, places = new_network(seed=0), _places_of(feature)
+    network["weights"][places] = 0
+    network["weights"][_LINEAR + feature] = fresh["weights"][_LINEAR + feature]
+    network["squares"][places], network["paces"] = 1, fresh["paces"]
+
+
 def mute(network: Record, feature: int) -> None:
     """Make the network deaf to a feature, to measure what it adds."""
-    places = [*range(feature * WIDTH, (feature + 1) * WIDTH), *[_LINEAR + feature] * (feature < TRAITS_FROM)]
+    places = _places_of(feature)
     network["weights"][places] = network["paces"][places] = 0
+
+
+def _places_of(feature: int) -> list[int]:
+    return [*range(feature * WIDTH, (feature + 1) * WIDTH), *[_LINEAR + feature] * (feature < TRAITS_FROM)]
 
 
 @kernel

@@ -8,6 +8,7 @@ import numpy as np
 
 from models.blend.network import NETWORK, new_network
 from models.compiled import integer, kernel
+from models.items import migrating
 from models.items.clock import END_OF_TIME
 from models.items.counting import count_words
 from models.items.inbox import Arrival, Inbox, count_arrivals
@@ -44,6 +45,8 @@ class ItemSnapshot(NamedTuple):
     network: bytes
     words: words_snapshot.WordsSnapshot
     refits: RefitState
+    version: int = 1
+    """The latest format version in which the meaning of any of these changed."""
 
 
 class LaidOutThemes(NamedTuple):
@@ -60,6 +63,8 @@ class ItemSide:
         capacity = self.table.capacity
         self.words = words_snapshot.restore(snapshot.words, capacity) if snapshot else new_words(capacity)
         self.network = one_record(NETWORK, snapshot.network) if snapshot else new_network(settings.seed)
+        if snapshot and snapshot.version == 1:
+            migrating.from_version_1(self.table, self.network)
         variant = Variant.behind(settings.model)
         self.refits = Refits(settings, variant, settings.seed, snapshot.refits if snapshot else None)
         self.blocked_keys = item_keys(self.table.blocked).view(np.int64)
@@ -129,7 +134,7 @@ class ItemSide:
         self.settle()
         copies = self.table.snapshot(), self.network.tobytes(), words_snapshot.save(self.words)
         refits = self.refits.begin_state()
-        return lambda: ItemSnapshot(*copies, refits())
+        return lambda: ItemSnapshot(*copies, refits(), version=2)
 
     def before_drop(self) -> None:
         """The uses that wait in either box name their items by slot."""

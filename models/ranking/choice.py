@@ -10,7 +10,7 @@ from models.selecting import select_best
 from models.state import State
 from models.tcam.quick import fold_in_quickly, quick_interest
 from models.tcam.serving import Serving
-from models.users.earlier import used_earlier
+from models.users.earlier import surely_used_earlier
 from models.words.matching import RELATIVE
 
 # A draft's score for the item, as a share of its best; more if the item has been used before anyway.
@@ -32,7 +32,7 @@ def choose(pool: Record, k: int) -> None:
 def write_answer(answers: Answers, row: int, pool: Record, state: State, user: Record) -> None:
     if pool.scorer == Scorer.BLEND:
         _weigh_interests(pool, state.serving)
-    _write(answers, row, pool, state.catalog, user)
+    _write(answers, row, pool, state.catalog, user, state.shelves[user.shelf])
 
 
 @inlined_kernel
@@ -46,14 +46,14 @@ def _weigh_interests(pool: Record, serving: Serving) -> None:
 
 
 @kernel
-def _write(answers: Answers, row: int, pool: Record, catalog: Catalog, user: Record) -> None:
+def _write(answers: Answers, row: int, pool: Record, catalog: Catalog, user: Record, shelf: Record) -> None:
     answers.events[row], answers.time[row] = user.events, catalog.public.clock.now
     answers.length[row] = pool.best_count
     for rank in range(pool.best_count):
         at = integer(pool.best[rank])
         answers.slot[row, rank], answers.score[row, rank] = pool.slots[at], pool.best_scores[rank]
         item = catalog.items[pool.slots[at]]
-        is_used = at < pool.own_count or used_earlier(user, item.key)
+        is_used = at < pool.own_count or surely_used_earlier(user, shelf, item.key)
         answers.reason[row, rank] = _reason(pool, at, item, catalog.public, is_used)
 
 

@@ -30,7 +30,6 @@ class UserCache:
     def __init__(self, settings: EngineSettings, fetch_rows: FetchRows | None) -> None:
         size = settings.cached_users + 1
         self.users = aligned_zeros(size, USER)
-        self.user_bytes = as_bytes(self.users)
         self._shelves = SparseRecords(size, SHELF)
         self.shelves = self._shelves.records
         self.names = np.full(size, None, object)
@@ -76,8 +75,11 @@ class UserCache:
         return blank
 
     def wipe(self, slots: np.ndarray) -> None:
-        self.user_bytes[slots, MARKER_SIZE : HEADER.itemsize] = 0
+        """Remove all but the time before which events are dropped."""
+        as_bytes(self.users)[slots, MARKER_SIZE : HEADER.itemsize] = 0
         self.changed[slots] = True
+        for slot in slots.tolist():
+            self._shelves.release(slot)
 
     def pending_rows(self) -> list[tuple[bytes, bytes]]:
         """Rows that are newer than those in storage."""

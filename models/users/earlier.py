@@ -18,7 +18,10 @@ def used_earlier(user: Record, key: int) -> bool:
 
 @kernel
 def surely_used_earlier(user: Record, shelf: Record, key: int) -> bool:
-    """Slower, and wrong about one unused item in a million at most."""
+    """Slower, and wrong about one unused item in a million at most, if there are fingerprints.
+
+    A row of format version 1 has none until its filter starts again.
+    """
     return used_earlier(user, key) and (not _places(user) or _has_fingerprint(user, shelf, key))
 
 

@@ -7,7 +7,7 @@ from models.durations import DAY, HOUR
 from models.items.index import find_slot
 from models.items.records import PREDECESSORS
 from models.items.trends import fade
-from models.users.earlier import note_used, used_earlier
+from models.users.earlier import note_used, surely_used_earlier, used_earlier
 from models.users.records import DAYS, HISTORY, HOURS, OWN_RATES, OWN_TRENDS, YEARS, Section
 
 NEVER = np.float32(1e12)
@@ -55,7 +55,7 @@ def note_visit(user: Record, dated: int, time: int, interval: float) -> None:
 def remember(user: Record, shelf: Record, key: int, time: int, interval: float, use: Record) -> None:
     """Make the item the latest of the history, and tell `use` what was known of it before."""
     place = _find_entry(user, key)
-    is_new = place < 0 and not used_earlier(user, key)
+    is_new = place < 0 and not surely_used_earlier(user, shelf, key)
     # An item that has left the history was last used before this entry was.
     known = user.history[place if place >= 0 else _OLDEST_AT_RISK].habit
     use.gap = NEVER if is_new else np.float32(max(time - known.time, 0))
@@ -136,7 +136,9 @@ def _move_to_end(user: Record, place: int) -> Record:
 def _append(user: Record, shelf: Record, key: int) -> Record:
     if user.lengths[Section.HISTORY] == HISTORY:
         note_used(user, shelf, key)
-        _move_to_end(user, _least_missed(user))
+        leaving = _least_missed(user)
+        user.run -= leaving >= HISTORY - integer(user.run)
+        _move_to_end(user, leaving)
     else:
         user.lengths[Section.HISTORY] += 1
     entry = user.history[user.lengths[Section.HISTORY] - 1]

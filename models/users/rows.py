@@ -60,13 +60,6 @@ def is_blank(user: Record) -> bool:
 
 
 @kernel
-def wipe(user_bytes: np.ndarray) -> None:
-    """Remove all but the time before which events are dropped."""
-    for at in range(MARKER_SIZE, _HEADER_SIZE):
-        user_bytes[at] = 0
-
-
-@kernel
 def find_blank(users: np.ndarray, slots: np.ndarray, blank: np.ndarray) -> None:
     for at, slot in enumerate(slots):
         blank[at] = is_blank(users[slot])

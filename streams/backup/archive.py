@@ -109,9 +109,9 @@ def verify(path: Path) -> Header:
     header = next(content, None)
     if not isinstance(header, Header):
         raise _unusable(path)
-    if header.version != VERSION:
+    if header.version > VERSION:
         raise UserError(
-            f"{path} holds state of format version {header.version} and this terec reads version {VERSION}: "
+            f"{path} holds state of format version {header.version} and this terec reads up to {VERSION}: "
             "restore it with the release that made it."
         )
     for _ in content:

@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-VERSION = 1
+VERSION = 2
+"""Version 1 is read as it lies, but for `models.items.migrating`. Its workers could not read today's rows."""
 
 # The changelog holds the engine's rows and, under this key, the shard's `Checkpoint`.
 CHECKPOINT_KEY = b"!checkpoint"

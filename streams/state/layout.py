@@ -27,13 +27,16 @@ async def open_layout(log: Log, writer: Writer, topics: Topics, wanted: Layout) 
         manifests = await read_manifests(log, topics.snapshots, at_least=end)
     assert manifests.layout is not None
     check_layout(manifests.layout, wanted)
+    if manifests.layout.version < wanted.version:
+        # Before any row is written, so that a worker of the earlier release stops, and says why.
+        await write_manifest(writer, topics.snapshots, LAYOUT_KEY, wanted)
     return manifests
 
 
 def check_layout(stored: Layout, wanted: Layout) -> None:
-    if stored.version != VERSION:
+    if stored.version > VERSION:
         raise UserError(
-            f"The stored state has format version {stored.version} and this terec reads version {VERSION}; "
+            f"The stored state has format version {stored.version} and this terec reads up to {VERSION}; "
             "run the release that wrote it, or a later one."
         )
     for name, value in stored.shape.items():

@@ -54,3 +54,9 @@ def test_a_marker_overrides_only_rows_from_before_it():
 
 def one_shard(rows=None):
     return StoredEngine(rows=rows, shards=1)
+
+
+def test_what_they_post_afterwards_stays_in_the_window_although_it_is_in_the_same_batch():
+    engine = one_shard()
+    learn(engine, *POSTS, act("forget", "ann", time=NOW + 9), Post("ann", NOW + 60, ["d"]))
+    assert len(engine.refit_job().run().item_keys) == 1

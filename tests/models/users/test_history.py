@@ -5,7 +5,7 @@ from models.durations import DAY
 from models.items.intervals import ALL_ITEMS, look_up
 from models.posts import Post
 from models.users.records import FILTER_WORDS, HIDDEN, HISTORY, Section
-from tests.engines import NOW, StoredEngine, act, crowd, items, learn, offline
+from tests.engines import NOW, StoredEngine, act, crowd, items, learn, offline, reasons
 
 TAGS = [f"tag{number}" for number in range(400)]
 
@@ -70,3 +70,17 @@ def test_backfill_counts_a_user_once_in_each_old_interval(order):
         assert counts[:3] == [(events, 1)] * 3
     totals = look_up(engine.side.table.catalog.intervals, np.array([ALL_ITEMS]), np.array([NOW // DAY - 50]))
     assert (totals["events"], totals["users"]) == (12, 1)
+
+
+def test_a_user_who_is_busy_in_one_interval_still_counts_once_for_each_item():
+    kept = [f"kept{number}" for number in range(28)]
+    engine = offline(*(Post("ann", NOW - day * DAY, kept) for day in (3, 2, 1)))
+    learn(engine, *(Post("ann", NOW, [f"passing{number}"]) for number in range(120)), Post("ann", NOW, kept))
+    assert [engine.item(item).intervals[-1].users for item in kept] == [1] * len(kept)
+
+
+def test_a_long_history_takes_no_unused_item_for_a_used_one():
+    engine = offline(*(Post("ann", NOW + n, [f"tag{n}"]) for n in range(3000)), max_items=5000)
+    assert engine.side.table.items["users"][1:].tolist() == [1] * 3000
+    learn(engine, *(Post(user, NOW + 3000, [f"other{n}"]) for n in range(200) for user in ("bob", "cat")))
+    assert "used-before" not in reasons(engine, "ann", prefix="other", k=200).values()

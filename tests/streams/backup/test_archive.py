@@ -50,5 +50,6 @@ def test_an_interrupted_backup_leaves_the_earlier_one_and_nothing_else(tmp_path)
 
 
 def test_another_format_is_refused_by_its_version(tmp_path):
+    assert archive.verify(write(tmp_path / "older", [archive.Header(1, "terec", 1.0)])).version == 1
     with pytest.raises(UserError, match=f"format version {VERSION + 1}"):
         archive.verify(write(tmp_path / "state", [archive.Header(VERSION + 1, "terec", 1.0)]))

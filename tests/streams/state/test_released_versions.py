@@ -3,11 +3,12 @@ from urllib.parse import quote
 import msgspec
 import pytest
 
+from models.packing import unpack
 from streams.errors import UserError
-from streams.state.format import VERSION, Layout
+from streams.state.format import LAYOUT_KEY, VERSION, Layout
 from streams.state.layout import check_layout
 from tests.streams.state import frozen
-from tests.traffic import last_lists, produce
+from tests.traffic import last_lists, produce, records_of
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
@@ -26,6 +27,8 @@ def test_the_state_of_every_released_version_opens_whole(cluster, start_worker, 
     worker.wait_until(lambda: worker.get("/api/v1/users/picky")["history"][0]["item"] == "rust")
     assert worker.wait_until(lambda: last_lists(cluster).get("picky"))["events"] == 3
     assert worker.get("/api/v1/users/gone") is None
+    layouts = [it.value for it in records_of(cluster, f"{cluster.app_id}.snapshots") if it.key == LAYOUT_KEY]
+    assert unpack(layouts[-1], Layout).version == VERSION
 
 
 def test_state_of_a_later_version_is_refused():
