@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from aiokafka import AIOKafkaConsumer
-from aiokafka.conn import AIOKafkaConnection
 from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.errors import KafkaError
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
+
+import streams.adapter.connection  # noqa: F401
 
 _CLOSING_SECONDS = 2
 
@@ -48,15 +49,5 @@ def _contains_abort_marker(_: PartitionRecords, batch: Any) -> bool:
     return marker is not None and ControlRecord.parse(marker.key) == ABORT_MARKER
 
 
-def _close_at_once(connection: AIOKafkaConnection, *arguments: Any, **options: Any) -> Any:
-    """Closing TLS waits for the broker's farewell, which Kafka may never send."""
-    writer = connection._writer
-    closed = _close(connection, *arguments, **options)
-    if writer is not None:
-        writer.transport.abort()
-    return closed
-
-
-_close, AIOKafkaConnection.close = AIOKafkaConnection.close, _close_at_once
 PartitionRecords._consumer_record = _keep_record
 PartitionRecords._contains_abort_marker = _contains_abort_marker

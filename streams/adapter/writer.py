@@ -11,6 +11,7 @@ from aiokafka.errors import KafkaError, ProducerClosed
 from aiokafka.producer import sender as sending
 from aiokafka.producer.message_accumulator import BatchBuilder
 
+import streams.adapter.connection  # noqa: F401
 from streams.cluster.clients import aiokafka_options
 from streams.cluster.settings import ClusterSettings
 

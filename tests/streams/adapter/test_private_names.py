@@ -4,9 +4,12 @@ import asyncio
 
 import faust
 import pytest
+import uvloop
 from aiokafka import AIOKafkaConsumer
+from aiokafka.conn import create_conn
 from aiokafka.consumer.fetcher import READ_COMMITTED, OffsetResetStrategy, PartitionRecords
-from aiokafka.errors import KafkaError, MessageSizeTooLargeError
+from aiokafka.errors import KafkaConnectionError, KafkaError, MessageSizeTooLargeError
+from aiokafka.protocol.metadata import MetadataRequest
 from faust.stores.rocksdb import Store
 from faust.transport.drivers import aiokafka as driver
 
@@ -43,6 +46,18 @@ def test_the_consumer_still_takes_the_settings_that_faust_cannot_pass(cluster):
 )
 def test_what_we_replace_is_still_used(caller, name):
     assert name in caller.__code__.co_names
+
+
+def test_a_request_on_a_socket_that_has_just_been_lost_is_an_error_that_kafka_s_clients_retry(cluster):
+    async def check():
+        host, port = cluster.broker.split(":")
+        connection = await create_conn(host, int(port))
+        connection._writer.transport.abort()
+        await asyncio.sleep(0)
+        with pytest.raises(KafkaConnectionError):
+            await connection.send(MetadataRequest([]))
+
+    uvloop.run(check())
 
 
 def test_an_empty_control_batch_is_no_abort_marker():
