@@ -29,7 +29,6 @@ class HoldoutResult(NamedTuple):
     """Each measure is [fold, k]: column j is its mean over the fold's queries, for lists of j + 1 items."""
 
     model: str
-    queries: int
     precision: np.ndarray
     ndcg: np.ndarray
     f1: np.ndarray
@@ -59,9 +58,8 @@ class Holdout:
             if on_fold:
                 on_fold()
         precision, ndcg, f1 = np.stack(measures, axis=1)
-        queries = sum(len(fold.queries.user) for fold in self.folds)
         # The median, because the first fold may include compiling.
-        return HoldoutResult(model, queries, precision, ndcg, f1, float(np.median(seconds)))
+        return HoldoutResult(model, precision, ndcg, f1, float(np.median(seconds)))
 
 
 def measure(lists: np.ndarray, fold: Fold) -> np.ndarray:

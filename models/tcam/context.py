@@ -34,7 +34,6 @@ def observe(serving: Serving, slot: int, time: int, weight: float) -> None:
         theme = table.theme[entry]
         gain = ratio * contexts.theme_counts[theme] * table.probability[entry]
         contexts.theme_counts[theme] += gain
-        running.smoothed += gain * table.smoothing[theme]
     _count_fresh(contexts, slot, ratio * by_itself)
     running.total += ratio * (by_themes + by_itself)
 
@@ -70,7 +69,6 @@ def _advance(contexts: Contexts, interval: int) -> None:
         contexts.fresh_counts[place] *= kept
         contexts.fresh_claims[place] *= kept
     running.total *= kept
-    running.smoothed *= kept
     running.interval = interval
 
 

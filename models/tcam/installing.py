@@ -128,7 +128,7 @@ def _contexts(themes: Themes, capacity: int) -> Contexts:
         fresh_slots=np.full(FRESH_ITEMS + 1, -1, np.int32),
         fresh_counts=np.zeros(FRESH_ITEMS + 1),
         fresh_claims=np.zeros(FRESH_ITEMS + 1),
-        running=np.array([(latest, counts.sum(), theme_counts @ themes.smoothing)], RUNNING),
+        running=np.array([(latest, counts.sum())], RUNNING),
     )
 
 

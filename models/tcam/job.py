@@ -13,8 +13,13 @@ from models.tcam.weighting import Audience, audience_within, item_weights, large
 
 # Warm starts keep the themes that suited earlier users, and so fall slowly behind a fresh fit.
 _MOST_WARM_STARTS = 7
+_MOST_THEMES = 2**16
 _MOST_GROWTH = 1.6
 _FOLD_IN_ITERATIONS = 1
+
+
+class TooManyIntervalsError(ValueError):
+    """ITCAM has a theme for each interval, and themes are numbered in 16 bits."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,12 @@ class RefitJob:
 
     def fit(self) -> Fit:
         """All the parameters, including each user's."""
-        fit = Fit(self._cuboid(), self.variant.item_based, self.settings)
+        cuboid = self._cuboid()
+        if self.variant.item_based and self.settings.interest_themes + len(cuboid.intervals) > _MOST_THEMES:
+            raise TooManyIntervalsError(
+                f"{self.variant} cannot fit {len(cuboid.intervals):,} intervals: choose a longer --interval."
+            )
+        fit = Fit(cuboid, self.variant.item_based, self.settings)
         fit.learns_context = not self.fixed_context
         random = np.random.default_rng([self.seed, self.cells.size])
         if self.warm:

@@ -29,7 +29,7 @@ def aim(serving: Serving, mixing: float, interval: int) -> None:
     """Make ϑq from `query.interests`, λ and an interval. One without events is answered as the one before."""
     query, contexts, smoothing = serving.query, serving.contexts, serving.table.smoothing
     asked, first = query.asked[0], len(query.interests)
-    asked.mixing, asked.fresh, asked.interest_smoothed = mixing, 0.0, 0.0
+    asked.fresh, asked.interest_smoothed = 0.0, 0.0
     for theme in range(first):
         query.weights[theme] = mixing * query.interests[theme]
         asked.interest_smoothed += query.weights[theme] * smoothing[theme]

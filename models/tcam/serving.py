@@ -66,7 +66,7 @@ class Contexts(NamedTuple):
     """One `RUNNING` record."""
 
 
-RUNNING = np.dtype([("interval", "i8"), ("total", "f8"), ("smoothed", "f8")])
+RUNNING = np.dtype([("interval", "i8"), ("total", "f8")])
 
 
 class Query(NamedTuple):
@@ -81,7 +81,7 @@ class Query(NamedTuple):
     """One `ASKED` record."""
 
 
-ASKED = np.dtype([("mixing", "f8"), ("fresh", "f8"), ("interest_smoothed", "f8")])
+ASKED = np.dtype([("fresh", "f8"), ("interest_smoothed", "f8")])
 
 
 class Priors(NamedTuple):

@@ -50,9 +50,11 @@ def page() -> str:
 
 def _shared_settings() -> Iterator[str]:
     names = sorted(COMMANDS, key=lambda name: name != "worker")
-    options = {
-        (each.owner, each.name): each for name in names for each in options_of(load(name)) if each.owner
-    }
+    options: dict[tuple[type, str], Option] = {}
+    for each in (option for name in names for option in options_of(load(name))):
+        # Where commands differ in a default, this is the worker's.
+        if each.owner:
+            options.setdefault((each.owner, each.name), each)
     for title in descriptions.titles(options.values()):
         yield f"## {title}\n"
         section = (option for option in options.values() if descriptions.title(option) == title)

@@ -16,7 +16,7 @@ class FitSettings(EngineSettings):
 
 
 def fit(file: str, /, *, out: Path, json: bool = False, engine: FitSettings, reading: FileSettings) -> None:
-    """Fit a model to a file, and save its parameters with the names of their users, items and themes.
+    """Fit a model, by default ttcam, to a file, and save its parameters with the names of users and items.
 
     Parameters
     ----------

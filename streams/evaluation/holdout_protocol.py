@@ -8,6 +8,7 @@ import numpy as np
 
 from models.evaluation.holdout import Holdout
 from models.posts import Posts
+from models.tcam.job import TooManyIntervalsError
 from streams.errors import UserError
 from streams.evaluation.plan import Run
 from streams.evaluation.results import HoldoutEvaluation, HoldoutResult
@@ -33,7 +34,12 @@ def evaluate_holdout(
     def work(run: Run, advance: Advance) -> HoldoutResult:
         # A fit with several threads spends its time outside the one that asks for it.
         timer = time.thread_time if run.settings.fit_threads == 1 else time.perf_counter
-        scored = holdouts[run.settings].score(run.model, run.settings.k, timer, lambda: advance(1 / folds))
+        try:
+            scored = holdouts[run.settings].score(
+                run.model, run.settings.k, timer, lambda: advance(1 / folds)
+            )
+        except TooManyIntervalsError as refusal:
+            raise UserError(str(refusal)) from None
         precision, ndcg, f1 = (
             by_fold.mean(axis=0).tolist() for by_fold in (scored.precision, scored.ndcg, scored.f1)
         )

@@ -74,3 +74,9 @@ def test_forgotten_blocked_and_unrated_events_are_left_out():
     ]
     cells, _, items, _ = label_cells(Posts.of(posts), 10)
     assert sorted(items[cells.item]) == ["back", "kept"]
+
+
+def test_itcam_refuses_more_intervals_than_it_can_number():
+    posts = Posts.of([Post("ann", 60 * minute, ["python"]) for minute in range(66_000)])
+    with pytest.raises(ValueError, match="66,000 intervals"):
+        fit_posts(posts, replace(SETTINGS, interval=60), Variant.ITCAM, seed=0)
