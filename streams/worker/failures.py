@@ -1,6 +1,8 @@
 """Which errors a worker outlasts, and what it says of each."""
 
+import asyncio
 import errno
+from typing import Any
 
 from aiokafka import errors as kafka_errors
 
@@ -58,6 +60,12 @@ def final(error: Exception) -> Exception:
     if isinstance(error, kafka_errors.KafkaError):
         return UnreachableError(f"Kafka did not complete a request ({error}): run `terec doctor`.")
     return error
+
+
+def report_stray(loop: asyncio.AbstractEventLoop, details: dict[str, Any]) -> None:
+    """For the event loop. aiokafka gives one failure to many futures, and it is news only the first time."""
+    if not ("future" in details and isinstance(details.get("exception"), kafka_errors.KafkaError)):
+        loop.default_exception_handler(details)
 
 
 def _refusal(error: BaseException | None) -> str | None:

@@ -84,6 +84,7 @@ def _load_kernels(settings: Settings) -> None:
 
 
 async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> None:
+    asyncio.get_running_loop().set_exception_handler(failures.report_stray)
     app, table = new_app(settings, folder)
     topics, reader = Topics(settings.cluster.app_id), RecordReader(settings.reading)
     rows = Rows(table)
