@@ -107,7 +107,8 @@ class _Unthreaded(driver.AIOKafkaConsumerThread):
         consumer._isolation_level = "read_committed"
         # An offset outside the log must reach us as an error, never be reset in silence.
         consumer._auto_offset_reset = "none"
-        consumer._fetch_max_wait_ms = 20  # Until a `Feed` takes over.
+        # One request serves all partitions, so one that is asked for waits out the long poll of the others.
+        consumer._fetch_max_wait_ms = 20
         consumer._max_poll_interval_ms = sys.maxsize
         await consumer.start()
         # For this long, a fetch that is not yet wanted stops all further requests to its broker.

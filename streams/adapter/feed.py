@@ -16,8 +16,6 @@ _POLL_SECONDS = 0.1
 # A partition that has lag and yet delivers nothing, having no leader, must not hold up the others.
 _PATIENCE_SECONDS = 2.0
 _LONGEST_REST_SECONDS = 0.1
-# One request serves all partitions, so one that is asked for waits out the long poll of the others.
-_WAIT_MILLISECONDS, _IDLE_WAIT_MILLISECONDS = 20, 250
 # aiokafka reads an empty set of partitions as all of them.
 _NO_PARTITION = TopicPartition("", -1)
 
@@ -121,7 +119,4 @@ class Feed:
         rest = self._resting_until - time.monotonic()
         if rest > 0:
             return [], {}, rest, False, []
-        fetcher = self._consumer._fetcher
-        is_idle = not fetcher._records and self._wanted >= self._assignment.tps
-        fetcher._fetch_max_wait_ms = _IDLE_WAIT_MILLISECONDS if is_idle else _WAIT_MILLISECONDS
-        return Fetcher._get_actions_per_node(fetcher, assignment)
+        return Fetcher._get_actions_per_node(self._consumer._fetcher, assignment)
