@@ -74,8 +74,11 @@ class Publishing:
         return gone, differs
 
     def review(self, rows: list[tuple[bytes, bytes]]) -> None:
-        """The rows only raise suspicion: their users may have changed since they were stored."""
         self._review_memory()
+        self._review_rows(rows)
+
+    def _review_rows(self, rows: list[tuple[bytes, bytes]]) -> None:
+        """The rows only raise suspicion: their users may have changed since they were stored."""
         rows = [(key, row) for key, row in rows if is_user_key(key) and len(row) > MARKER_SIZE]
         headers = np.frombuffer(bytearray().join([row[: HEADER.itemsize] for _, row in rows]), HEADER)
         suspects = self._is_expired(headers["last_seen"]) | self._holds_blocked(headers, np.arange(len(rows)))
@@ -88,7 +91,7 @@ class Publishing:
         if self._reviewed_blocks != self._side.blocks:
             self._reviewed_blocks = self._side.blocks
             self._review_cached(self._cache.held())
-            self.review(self._cache.pending_rows())
+            self._review_rows(self._cache.pending_rows())
 
     def _review_cached(self, slots: np.ndarray) -> None:
         cache = self._cache

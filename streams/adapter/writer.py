@@ -44,7 +44,7 @@ class Writer:
         self._producer = producer
         self._transactional = transactional
         self._acknowledgements: list[asyncio.Future[object]] = []
-        self.in_transaction = False
+        self._in_transaction = False
         self.usual_partitions: list[TopicPartition] = []
         """Added to each transaction as it begins, which saves a request when they are first written."""
 
@@ -69,18 +69,18 @@ class Writer:
             await acknowledgement
 
     async def commit(self) -> None:
-        if self.in_transaction:
+        if self._in_transaction:
             # Left to itself, aiokafka commits a transaction without the batch that the broker refused.
             await self.flush()
             self._raise_failure()
             await self._producer.commit_transaction()
-            self.in_transaction = False
+            self._in_transaction = False
 
     async def _send_batch(self, batch: BatchBuilder, topic: str, partition: int) -> Sent:
         self._raise_failure()
-        if self._transactional and not self.in_transaction:
+        if self._transactional and not self._in_transaction:
             await self._producer.begin_transaction()
-            self.in_transaction = True
+            self._in_transaction = True
             for usual in self.usual_partitions:
                 self._producer._txn_manager.maybe_add_partition_to_txn(usual)
         acknowledgement = await self._producer.send_batch(batch, topic, partition=partition)

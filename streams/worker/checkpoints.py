@@ -88,14 +88,16 @@ class Checkpoints:
         return sorted(waiting, key=lambda shard: shard.cut_at)
 
     def _next_turn(self) -> float:
+        waiting = self._waiting()
+        if not waiting:
+            return math.inf
         period, turns = self.period(), min(len(self._shards), _TURNS)
-        for shard in self._waiting():
-            return max(shard.cut_at + period, self._last_turn + period / turns)
-        return float("inf")
+        return max(waiting[0].cut_at + period, self._last_turn + period / turns)
 
     def _turn_size(self, now: float) -> int:
         """Larger when rounds are so long that each shard's turn would come round too seldom."""
-        share = min(now - self._last_turn, self.period() / 2) / (_STRETCH * self.period())
+        period = self.period()
+        share = min(now - self._last_turn, period / 2) / (_STRETCH * period)
         return math.ceil(len(self._shards) * max(share, 1 / _TURNS))
 
     def _is_all_committed(self) -> bool:
