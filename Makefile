@@ -8,8 +8,10 @@ DEV := $(VENV)/installed-dev
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
 # Lets any user mount a small disk to fill, where the system allows such namespaces.
 OWN_MOUNTS = $(shell unshare -rm true 2>/dev/null && echo unshare -rm)
+# `make all` runs these beside all other tests. Those that need no model come first, while it is compiled.
+HALF := $(addprefix tests/streams/,cluster command_line local_kafka reading commands evaluation web) tests/models
 
-.PHONY: help accuracy demo install test test-long check settings lock fuzz fuzz-http papers chaos soak outage bench
+.PHONY: help all one-half other-half accuracy demo install test test-long check settings lock fuzz fuzz-http papers chaos soak outage bench
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -30,6 +32,16 @@ check: $(DEV) ## Check style, types and the direction of imports
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Most tests wait for Kafka or use one core, so two at a time take little longer than one.
+all: $(DEV) ## Check, and run the tests in two halves side by side
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync --keep-going one-half other-half
+
+one-half: check
+	$(BIN)/pytest --durations 10 $(HALF)
+
+other-half: $(DEV)
+	$(BIN)/pytest --durations 10 $(addprefix --ignore=,$(HALF))
 
 settings: $(DEV) ## Write docs/settings.md from the code
 	$(BIN)/python -m streams.command_line.reference > docs/settings.md
