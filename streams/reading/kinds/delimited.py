@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 
 from streams.reading import limits
 from streams.reading.kinds.chunks import Chunk, Fault
@@ -79,6 +79,8 @@ class _Rows:
     def __init__(self, blocks: Iterable[list[str]], lines_before: int) -> None:
         self._blocks, self._lines_before = blocks, lines_before
         self._lines_at_hand = 0
+        self._is_plain = False
+        """The latest block has no quotes, and is too short to hold a cell over the limit."""
 
     def chunks(self, delimiter: str) -> Iterator[Chunk]:
         csv.field_size_limit(limits.RECORD_BYTES)
@@ -96,6 +98,11 @@ class _Rows:
                 for row in reader:
                     rows.append(row)
                     lines.append(first_line + read)
+                    if self._is_plain:
+                        # Each of the block's other lines is a row, so they need no counting.
+                        rest = range(reader.line_num, self._lines_at_hand)[: _MOST_ROWS - len(rows)]
+                        lines += range(first_line + rest.start, first_line + rest.stop)
+                        rows += islice(reader, len(rest))
                     read = reader.line_num
                     if read == self._lines_at_hand or len(rows) == _MOST_ROWS:
                         break
@@ -110,4 +117,6 @@ class _Rows:
     def _counted_blocks(self) -> Iterator[list[str]]:
         for block in self._blocks:
             self._lines_at_hand += len(block)
+            text = "".join(block)
+            self._is_plain = '"' not in text and len(text) <= limits.RECORD_BYTES
             yield block
