@@ -1,5 +1,6 @@
 """The `terec` command: choosing what to run, and ending without a traceback."""
 
+import gc
 import os
 import signal
 import sys
@@ -13,6 +14,8 @@ def main() -> None:
     # `docker stop` and `kill` unwind a command just as Ctrl-C does. The worker has handlers of its own.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    # A batch is thousands of short-lived objects. By default they would set off collection after collection.
+    gc.set_threshold(50_000)
     try:
         status = _dispatch(sys.argv[1:])
         sys.stdout.flush()

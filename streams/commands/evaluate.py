@@ -1,5 +1,6 @@
 """`terec evaluate`."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Annotated
@@ -44,3 +45,5 @@ def evaluate(
     from streams.evaluation.main import Outputs, evaluate_file
 
     evaluate_file(file, reading, models, evaluation, engine.for_engine(), Outputs(lists, report, json))
+    # Or Python would spend its exit looking through numba's objects for garbage.
+    gc.freeze()

@@ -78,9 +78,8 @@ def _load_kernels(settings: Settings) -> None:
         warm_up(settings.engine)
     finally:
         notice.cancel()
-    # Batches make millions of short-lived objects, and each full collection would walk all of numba.
+    # Each full collection would walk all of numba.
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> None:
