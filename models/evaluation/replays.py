@@ -1,14 +1,17 @@
 """The worker's own engine on a recorded stream: its fresh lists, and those that it would have published."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import repeat
 
 import numpy as np
 
 from models.engine import Engine
 from models.evaluation.stream import NO_ITEM, Replay, Stream, Task
+from models.items.side import LaidOutThemes
 from models.lists import Lists
 from models.posts import Posts
+from models.tcam.settings import Variant
 
 _LONGEST_BATCH = 4
 
@@ -44,12 +47,21 @@ def published(task: Task) -> Replay:
 def _refitting(engine: Engine, task: Task) -> Iterator[slice]:
     """The stream's slices. As in a worker, events do not wait for a refit: it takes effect a slice later."""
     for posts in task.stream.slices:
-        refit = engine.refit_job().run if engine.refit_due else None
+        refit = _begin_refit(engine) if engine.refit_due else None
         if refit and task.refitter:
             refit = task.refitter.submit(refit).result
         yield posts
         if refit:
-            engine.install_themes(refit())
+            engine.side.install(refit())
+
+
+def _begin_refit(engine: Engine) -> Callable[[], LaidOutThemes]:
+    """What it returns does the rest, in any thread, and always with the same result."""
+    job = cache(engine.begin_refit())
+    if Variant.behind(engine.settings.model).weighted:
+        # It reads counts that the next slice changes.
+        job()
+    return lambda: engine.side.lay_out(job().run())
 
 
 def _batches(stream: Stream, posts: slice) -> Iterator[slice]:
