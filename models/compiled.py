@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -52,13 +52,23 @@ def _compile(function: Function, forceinline: bool) -> Function:
     # Always stated, or a function would inherit it from whichever caller is compiled first.
     dispatcher = numba.njit(forceinline=forceinline, **_OPTIONS)(function)
     # numba only looks at the function's own file, but callees and constants are compiled into it.
-    dispatcher._cache._cache_file._source_stamp = _digest_with_imports(Path(inspect.getfile(function)))
+    cache_file = dispatcher._cache._cache_file
+    cache_file._source_stamp = _digest_with_imports(Path(inspect.getfile(function)))
+    cache_file._load_index = partial(_index_or_nothing, cache_file._load_index)
     # numba would compile a callee again for each constant that it is called with.
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda types, named: resolve(
         tuple(map(numba.types.unliteral, types)), named
     )
     return cast(Function, dispatcher)
+
+
+def _index_or_nothing(load_index: Callable[[], dict[Any, str]]) -> dict[Any, str]:
+    """numba unpickles the arguments' types before it sees that they are stale, and some may be gone."""
+    try:
+        return load_index()
+    except (AttributeError, ImportError):
+        return {}
 
 
 @cache
