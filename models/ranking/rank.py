@@ -25,6 +25,7 @@ _FROM_THEME = 8
 _SHORT_LIST = 16
 _YOUNG_LESSONS = 10_000
 _LATEST_FOR_TEREC = 64
+_BANNED = 0x80
 
 
 @kernel
@@ -52,7 +53,7 @@ def rank(
     if pool.scorer == Scorer.TEREC:
         sources.offer_latest(pool, places, withheld, catalog.public, _LATEST_FOR_TEREC)
     elif pool.scorer == Scorer.TCAM:
-        _offer_top_of_tcam(state.serving, pool, places, request)
+        _offer_top_of_tcam(state, pool, request, user)
     sources.offer(pool, places, withheld, request.extras)
     sources.bar_earlier(pool, places, catalog.items, user, shelf, pool.own_count)
     sources.fill_up(pool, places, request, catalog.items, catalog.public, user, shelf)
@@ -127,12 +128,28 @@ def _score_by_one_model(serving: Serving, pool: Record, items: np.ndarray, user:
             pool.scores[at] = interest + context + 1e-12 * pool.trending[at]
 
 
-@kernel
-def _offer_top_of_tcam(serving: Serving, pool: Record, places: np.ndarray, request: Request) -> None:
+@inlined_kernel
+def _offer_top_of_tcam(state: State, pool: Record, request: Request, user: Record) -> None:
+    """The search itself passes over what is hidden or was used long ago, since no depth would cover it."""
+    serving, places, withheld, items = state.serving, state.places, request.withheld, state.catalog.items
     ask(serving, pool.liked[: pool.liked_count], pool.liking[: pool.liked_count], NOW)
-    wanted = request.k + pool.barred_count
-    found = top_items(serving, request.withheld, pool.best[:wanted], pool.best_scores[:wanted])
-    sources.offer(pool, places, request.withheld, pool.best[:found])
+    wanted, hidden = request.k + pool.only_new * pool.liked_count, user.lengths[Section.HIDDEN]
+    passed_over, shelf = pool.barred[:hidden], state.shelves[user.shelf]
+    while True:
+        _ban(withheld, passed_over, True)
+        found = pool.best[: top_items(serving, withheld, pool.best[:wanted], pool.best_scores[:wanted])]
+        _ban(withheld, passed_over, False)
+        if not (request.new and sources.bar_used(pool, places, items, user, shelf, found)):
+            break
+        passed_over = pool.barred[: pool.barred_count]
+    sources.offer(pool, places, withheld, found)
+
+
+@kernel
+def _ban(withheld: np.ndarray, slots: np.ndarray, banned: bool) -> None:
+    """In place, in a bit of its own: a copy for each list would cost more than the search."""
+    for slot in slots:
+        withheld[slot] = withheld[slot] & ~_BANNED | _BANNED * banned
 
 
 @kernel

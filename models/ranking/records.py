@@ -7,7 +7,7 @@ import numpy as np
 
 from models.blend.inputs import FEATURES, TRAITS_FROM
 from models.lanes import WIDTH
-from models.users.records import HIDDEN, HISTORY
+from models.users.records import FINGERPRINTS, HIDDEN, HISTORY
 
 
 class Scorer(IntEnum):
@@ -46,7 +46,7 @@ POOL = np.dtype(
         *((name, "f4", _ROW) for name in ("interest", "context", "affinities", "errors")),
         ("slots", "u4", _ROW),
         ("entries", "u4", HISTORY),
-        ("barred", "i4", HISTORY + HIDDEN),
+        ("barred", "i4", HISTORY + HIDDEN + FINGERPRINTS + MOST_CANDIDATES),
         ("liked", "i4", HISTORY),
         ("liking", "f4", HISTORY),
         ("best", "i4", MOST_CANDIDATES),

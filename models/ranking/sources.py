@@ -171,6 +171,18 @@ def bar_earlier(
 
 
 @kernel
+def bar_used(
+    pool: Record, places: np.ndarray, items: np.ndarray, user: Record, shelf: Record, slots: np.ndarray
+) -> bool:
+    """Those of the slots that were used before the history begins. Returns whether there were any."""
+    before = pool.barred_count
+    for slot in slots[: len(pool.barred) - before]:
+        if places[slot] != BARRED and surely_used_earlier(user, shelf, items[slot].key):
+            _bar(pool, places, integer(slot))
+    return bool(pool.barred_count > before)
+
+
+@kernel
 def fill_up(
     pool: Record,
     places: np.ndarray,

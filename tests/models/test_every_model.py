@@ -7,6 +7,8 @@ from models.lists import Query
 from models.planted import plant
 from models.posts import Post, Posts
 from models.settings import MODELS
+from models.tcam.query import terms
+from models.users.records import HIDDEN
 from tests.engines import NOW, act, crowd, items, learn, offline, published, recall_of, replayed, rows_of
 
 POSTS = plant(posts=2000, users=60, end=NOW).posts
@@ -67,6 +69,29 @@ def test_hidden_and_blocked_items_are_never_offered(engine):
     assert blocked not in items(engine, None, k=1000) and hidden in items(engine, None, k=1000)
     learn(engine, act("unhide", USER, hidden), act("unblock", "", blocked))
     assert {hidden, blocked} <= set(items(engine, USER))
+
+
+def test_thousands_of_hidden_and_used_items_leave_a_full_list_and_tcams_very_best(model):
+    random, tags = np.random.default_rng(0), np.array([f"tag{number}" for number in range(5000)], object)
+    # The likelier a tag, the earlier it comes. Each has two users or more, so none is rationed.
+    rounds = [random.permutation(tags[:end]) for end in (5000, 5000, 4500, 4500, 4400)]
+    uses = np.concatenate(rounds).reshape(-1, 100)
+    # With repeats, or the stream would be taken for one in which used items are never wanted.
+    posts = [Post(f"u{at}", NOW + at, list(its)) for at, part in enumerate(uses) for its in (part, part[:20])]
+    engine = offline(*posts, model=model, max_items=6000, fit_iterations=2)
+    engine.install_themes(engine.refit_job().run())
+    hidden, used = list(tags[:HIDDEN]), list(tags[HIDDEN:4500])
+    learn(engine, Post("ann", NOW + 900, used), act("hide", "ann", *hidden, time=NOW + 900))
+
+    for new, allowed in (False, tags[HIDDEN:]), (True, tags[4500:]):
+        assert set(items(engine, "ann", k=1000, new=new)) == set(allowed)
+        lists = engine.recommend("ann", Query(new=new))
+        assert lists.length[0] == 10 and set(lists.items_of(0)) <= set(allowed)
+        if "tcam" in model:
+            scan = [
+                sum(terms(engine.side.serving, int(slot))) for slot in engine.side.table.slots_of(allowed)
+            ]
+            assert lists.score[0] == pytest.approx(sorted(scan, reverse=True)[:10], rel=1e-5)
 
 
 def test_an_item_needs_min_users_before_others_see_it(model):
