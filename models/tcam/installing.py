@@ -13,10 +13,10 @@ from models.tcam.serving import (
     RUNNING,
     Contexts,
     Leading,
-    Lists,
     Priors,
-    Query,
+    QueryVector,
     Serving,
+    SortedLists,
     Table,
 )
 from models.tcam.settings import TcamSettings
@@ -35,7 +35,7 @@ def lay_out(themes: Themes, capacity: int, settings: TcamSettings) -> Serving:
     table = _table(themes, entry_rows, capacity)
     lists = _lists(table, entry_rows, themes.interest_count)
     interests = np.zeros(themes.interest_count, np.float32)
-    query = Query(interests, interests.copy(), np.zeros(len(themes.totals) + 1), np.zeros(1, ASKED))
+    query = QueryVector(interests, interests.copy(), np.zeros(len(themes.totals) + 1), np.zeros(1, ASKED))
     priors = settings.interval, settings.usual_mixing, settings.mixing_prior, settings.mixture_prior
     return Serving(
         table, _leading(table), lists, _contexts(themes, capacity), query, Priors(*map(float, priors))
@@ -75,7 +75,7 @@ def _table(themes: Themes, entry_rows: np.ndarray, capacity: int) -> Table:
     )
 
 
-def _lists(table: Table, entry_rows: np.ndarray, interest_count: int) -> Lists:
+def _lists(table: Table, entry_rows: np.ndarray, interest_count: int) -> SortedLists:
     rows, count = len(table.popularity), len(table.smoothing)
     of_context = table.theme >= interest_count
     sums = np.bincount(of_context * rows + entry_rows, table.probability, 2 * rows)
@@ -85,7 +85,7 @@ def _lists(table: Table, entry_rows: np.ndarray, interest_count: int) -> Lists:
     probability = np.concatenate([table.probability, extras[listed]])
     # The bits of positive floats sort as the floats do.
     order = np.argsort((theme << 32) - probability.view(np.int32))
-    return Lists(
+    return SortedLists(
         starts=starts_of(np.bincount(theme, minlength=count + EXTRA_LISTS)),
         row=np.concatenate([entry_rows, listed % rows], dtype=np.int32)[order],
         probability=probability[order],

@@ -34,7 +34,7 @@ class Leading(NamedTuple):
     probability: np.ndarray
 
 
-class Lists(NamedTuple):
+class SortedLists(NamedTuple):
     """The sorted lists of section 4.2, one for each theme, and three more.
 
     Those hold popularity, the sum of all interest themes and the sum of all context themes.
@@ -69,7 +69,7 @@ class Contexts(NamedTuple):
 RUNNING = np.dtype([("interval", "i8"), ("total", "f8")])
 
 
-class Query(NamedTuple):
+class QueryVector(NamedTuple):
     """The latest query."""
 
     interests: np.ndarray
@@ -94,7 +94,7 @@ class Priors(NamedTuple):
 class Serving(NamedTuple):
     table: Table
     leading: Leading
-    lists: Lists
+    lists: SortedLists
     contexts: Contexts
-    query: Query
+    query: QueryVector
     priors: Priors

@@ -5,7 +5,7 @@ import numpy as np
 from models.compiled import integer, kernel
 from models.selecting import keep_best
 from models.tcam.query import sparse_dot
-from models.tcam.serving import Lists, Serving, Table
+from models.tcam.serving import Serving, SortedLists, Table
 
 # Scores are compared as float32, so an unseen item could round up to a tie with the threshold.
 _ROUNDING = 1 + 1e-6
@@ -44,7 +44,7 @@ def top_items(serving: Serving, banned: np.ndarray, slots: np.ndarray, scores: n
 
 
 @kernel
-def _begin(lists: Lists, weights: np.ndarray, interest_count: int) -> None:
+def _begin(lists: SortedLists, weights: np.ndarray, interest_count: int) -> None:
     """Priors give every theme some weight, and a hundred lists would keep the threshold high for long.
 
     So the weight that all themes of a kind have in common goes to the one list of their sums.

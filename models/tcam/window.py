@@ -26,7 +26,7 @@ class WindowState(NamedTuple):
     sampled_share: float = _EVERYONE
 
 
-class _Arrivals(NamedTuple):
+class _Queue(NamedTuple):
     batches: list[Cells]
     forgotten: dict[int, int]
     """For each user, how many of the batches came before they were last forgotten."""
@@ -51,43 +51,43 @@ class Window:
     def __init__(self, settings: TcamSettings, state: WindowState) -> None:
         self._settings = settings
         self._state = _Deferred(lambda: state)
-        self._arrivals, self._arrived = _Arrivals([], {}), 0
+        self._queue, self._queued = _Queue([], {}), 0
         self._sealing = Lock()
         if state.cells.size > settings.window_cells:
             self.add(NO_CELLS)
 
     def add(self, events: Cells) -> None:
-        self._arrivals.batches.append(events)
+        self._queue.batches.append(events)
         # Each batch counts for some rows, since small batches take more memory than their rows do.
-        self._arrived += events.size + 20
-        if self._arrived > self._settings.window_cells:
+        self._queued += events.size + 20
+        if self._queued > self._settings.window_cells:
             # Waiting for the merge before this one bounds the queue. It has nearly always ended.
             self._state()
             Thread(target=self.seal(), name="window").start()
 
     def forget(self, user: int) -> None:
         """Drop what the user has done so far. It is gone before anything reads or stores the window."""
-        self._arrivals.forgotten[user] = len(self._arrivals.batches)
+        self._queue.forgotten[user] = len(self._queue.batches)
         self.add(NO_CELLS)
 
     def seal(self) -> Callable[[], WindowState]:
         """Quick. What it returns gives the window as it is now, whenever and wherever it is called."""
         with self._sealing:
-            if self._arrivals.batches:
-                self._state = _Deferred(partial(_merged, self._state, self._arrivals, self._settings))
-                self._arrivals, self._arrived = _Arrivals([], {}), 0
+            if self._queue.batches:
+                self._state = _Deferred(partial(_merged, self._state, self._queue, self._settings))
+                self._queue, self._queued = _Queue([], {}), 0
             return self._state
 
 
-def _merged(earlier: Callable[[], WindowState], arrivals: _Arrivals, settings: TcamSettings) -> WindowState:
+def _merged(earlier: Callable[[], WindowState], queue: _Queue, settings: TcamSettings) -> WindowState:
     cells, share = earlier()
-    parts = [cells, *arrivals.batches]
+    parts = [cells, *queue.batches]
     cells = Cells.concatenate(parts)
     wanted = cells.are_rated()
     if share < _EVERYONE:
         wanted &= _lots(cells.user) < share
-    if arrivals.forgotten:
-        wanted &= ~_are_forgotten(cells.user, np.cumsum([part.size for part in parts]), arrivals.forgotten)
+    if queue.forgotten:
+        wanted &= ~_are_forgotten(cells.user, np.cumsum([part.size for part in parts]), queue.forgotten)
     cells = _latest_intervals(_keep(cells, wanted).merged(), settings.window)
     return _sampled(cells, share, settings.window_cells)
 

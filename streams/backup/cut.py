@@ -23,7 +23,7 @@ _ATTEMPTS = 20
 
 
 @dataclass
-class Cut:
+class Moment:
     """All that goes with the rows and lists."""
 
     sources: dict[str, Source]
@@ -35,7 +35,7 @@ class Cut:
 
 async def take_cut(
     log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest, lists: Latest, scratch: Path
-) -> Cut:
+) -> Moment:
     # The bulk first, so that the cut is quick: workers trim what it needs within seconds.
     await lists.catch_up(log)
     await rows.catch_up(log)
@@ -55,7 +55,7 @@ async def take_cut(
 
 async def _attempt(
     log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest, scratch: Path
-) -> Cut:
+) -> Moment:
     # Each step reads something at least as new as the step before.
     # 1. Input before the group's offsets is in the shards topic or has been learned.
     manifests = await read_manifests(log, topics.snapshots)
@@ -75,7 +75,7 @@ async def _attempt(
     for shard, checkpoint in enumerate(checkpoints):
         updates[shard] = _updates_between(updates[shard], cursors[shard].number, checkpoint.updates)
     pending = await _pending(log, topics.shards, checkpoints, scratch)
-    return Cut(sources, blobs, checkpoints, updates, pending)
+    return Moment(sources, blobs, checkpoints, updates, pending)
 
 
 async def _pending(log: Log, topic: str, checkpoints: list[Checkpoint], scratch: Path) -> list[Spool]:

@@ -12,7 +12,7 @@ from kafka import KafkaAdminClient
 
 from streams.backup import archive
 from streams.backup.archive import Part, record_frames
-from streams.backup.cut import Cut, take_cut
+from streams.backup.cut import Moment, take_cut
 from streams.backup.latest import Latest
 from streams.cluster import clients
 from streams.cluster.describing import topic_ids
@@ -65,7 +65,7 @@ async def _layout(log: Log, admin: KafkaAdminClient, topics: Topics) -> Layout:
     return layout
 
 
-def _frames(cut: Cut, rows: Latest, lists: Latest) -> Iterator[archive.Frame]:
+def _frames(cut: Moment, rows: Latest, lists: Latest) -> Iterator[archive.Frame]:
     yield from cut.blobs
     for shard, checkpoint in enumerate(cut.checkpoints):
         yield from record_frames(
@@ -78,7 +78,7 @@ def _frames(cut: Cut, rows: Latest, lists: Latest) -> Iterator[archive.Frame]:
         yield archive.ShardEnd(shard, checkpoint)
 
 
-async def _unread(log: Log, admin: KafkaAdminClient, cut: Cut) -> int:
+async def _unread(log: Log, admin: KafkaAdminClient, cut: Moment) -> int:
     starts = {
         TopicPartition(name, number): offset
         for name in topic_ids(admin, cut.sources)

@@ -72,15 +72,15 @@ class Lane(ABC):
     def _times(self, events: list[Any], timestamps_ms: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Unix seconds, and which of them are beyond doubt."""
         times = np.fromiter(map(_TIME, events), np.int64, len(events))
-        arrivals = np.fromiter(timestamps_ms, np.int64, len(events)) // 1000
+        produced = np.fromiter(timestamps_ms, np.int64, len(events)) // 1000
         if times.max() >= 10**12:
             times[(times >= 10**12) & (times < 10**13)] //= 1000
-        sure = arrivals > 0
+        sure = produced > 0
         if times.min() < compact_dates.DAYS.stop:
             if times.max() >= compact_dates.DAYS.start:
                 sure &= ~compact_dates.may_be_days(times)
             if not self._require_time:
-                np.copyto(times, arrivals, where=times == NO_TIME)
+                np.copyto(times, produced, where=times == NO_TIME)
             sure &= times > 0
-        latest = np.minimum(arrivals + int(self._settings.max_future), limits.LAST_SECOND)
+        latest = np.minimum(produced + int(self._settings.max_future), limits.LAST_SECOND)
         return times, sure & (times <= latest)
