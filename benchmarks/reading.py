@@ -6,26 +6,17 @@ Times are CPU seconds of one core, the best of five rounds.
 import gzip
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
+from benchmarks.timing import best_seconds
 from streams.reading.files import read_file
 from streams.reading.records import RecordReader
 from streams.reading.settings import FileSettings, ReadingSettings
 
 _BATCH = 500
 _TWEETS = 20_000
-
-
-def best_seconds(work: Callable[[], object], rounds: int = 5) -> float:
-    def once() -> float:
-        started = time.process_time()
-        work()
-        return time.process_time() - started
-
-    return min(once() for _ in range(rounds))
 
 
 def compare(name: str, records: list[bytes], batch: int = _BATCH) -> None:
@@ -41,7 +32,7 @@ def compare(name: str, records: list[bytes], batch: int = _BATCH) -> None:
         for record in records:
             msgspec.json.decode(record)
 
-    ours, bare = (best_seconds(work) / len(records) for work in (read, decode))
+    ours, bare = (best_seconds(work, 5, time.process_time) / len(records) for work in (read, decode))
     print(
         f"{name}, {sum(map(len, records)) // len(records):,} bytes each: {1 / ours:,.0f} records/s "
         f"({ours * 1e6:.1f} µs), bare msgspec {1 / bare:,.0f} ({bare * 1e6:.1f} µs)",
@@ -88,7 +79,9 @@ def main(data: Path) -> None:
     ]
     compare("Plain events", list(map(msgspec.json.encode, events)))
     compare("Plain events, one to a batch", list(map(msgspec.json.encode, events[:5000])), batch=1)
-    seconds = best_seconds(lambda: read_file(data / "congress-timelines.csv.gz", FileSettings()), rounds=2)
+    seconds = best_seconds(
+        lambda: read_file(data / "congress-timelines.csv.gz", FileSettings()), 2, time.process_time
+    )
     print(f"congress-timelines.csv.gz, read, sorted and grouped into posts: {seconds:.2f} s")
 
 

@@ -10,14 +10,13 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from implicit.cpu.bpr import BayesianPersonalizedRanking
 from scipy.sparse import csr_matrix
 
+from benchmarks.timing import best_seconds
 from models.planted import plant
 from models.tcam.cuboid import Cells
 from models.tcam.fitting import label_cells
@@ -37,16 +36,6 @@ QUERIES = 200
 SETTINGS = TcamSettings()
 
 
-def fastest(work: Callable[[], object], repeats: int = 3) -> float:
-    """Seconds by the wall. The first call may compile."""
-    seconds = []
-    for _ in range(1 + repeats):
-        started = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - started)
-    return min(seconds)
-
-
 def generated_cells() -> Cells:
     posts = plant(posts=700_000, users=50_000, items=110_000, bursts=40, days=120, text=False).posts
     cells = label_cells(posts, SETTINGS.interval).cells
@@ -55,14 +44,16 @@ def generated_cells() -> Cells:
 
 def em_nanoseconds(cells: Cells, threads: int) -> float:
     fit = RefitJob(cells, TcamSettings(fit_threads=threads, fit_iterations=5), Variant.TTCAM, 0).fit()
-    return 1e9 * fastest(lambda: fit.iterate(ITERATIONS)) / ITERATIONS / cells.size
+    return 1e9 * best_seconds(lambda: fit.iterate(ITERATIONS)) / ITERATIONS / cells.size
 
 
 def bpr_nanoseconds(cells: Cells) -> float:
     """BPR has no intervals, so it gets fewer cells: one for each user and item."""
     matrix = csr_matrix((cells.uses, (number(cells.user)[0], number(cells.item)[0])))
     model = BayesianPersonalizedRanking(factors=100, iterations=ITERATIONS, num_threads=1, random_state=0)
-    return 1e9 * fastest(lambda: model.fit(matrix, show_progress=False), 1) / ITERATIONS / int(matrix.nnz)
+    return (
+        1e9 * best_seconds(lambda: model.fit(matrix, show_progress=False), 2) / ITERATIONS / int(matrix.nnz)
+    )
 
 
 def report_fitting(name: str, cells: Cells) -> None:
@@ -104,8 +95,8 @@ def report_queries(name: str, cells: Cells) -> None:
         found = query(history)
         vectors.append(serving.query.weights[:-1].astype(np.float32))
         np.testing.assert_allclose(found, scan(vectors[-1]), rtol=1e-4)
-    ours = 1e6 * fastest(lambda: list(map(query, histories))) / QUERIES
-    peer = 1e6 * fastest(lambda: list(map(scan, vectors))) / QUERIES
+    ours = 1e6 * best_seconds(lambda: list(map(query, histories))) / QUERIES
+    peer = 1e6 * best_seconds(lambda: list(map(scan, vectors))) / QUERIES
     print(f"{name}, exact top 10 of {items:,} items, µs per query")
     print(f"  numpy scan {peer:.0f}; Threshold Algorithm {ours:.1f} ({peer / ours:.1f}x)")
 
