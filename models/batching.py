@@ -34,6 +34,8 @@ class Batch(NamedTuple):
     """To be filled: one for each of `items`, whose slot stays 0 unless it is learned."""
     changed: np.ndarray
     """To be filled: whether each row changed its user."""
+    refused: np.ndarray
+    """To be filled: whether each row would have hidden more than a user may."""
 
 
 def parts_of(posts: Posts, cache: UserCache, table: ItemTable) -> Iterator[slice]:
@@ -75,4 +77,5 @@ def batch_of(posts: Posts, cache: UserCache, side: ItemSide) -> Batch:
         arrivals=arrivals,
         uses=np.zeros(len(items), USE),
         changed=np.zeros(len(posts), bool),
+        refused=np.zeros(len(posts), bool),
     )

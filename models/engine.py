@@ -64,17 +64,21 @@ class Engine:
         self._no_draft = tokenise([""])
         self._served = self._request(Query())
         self._no_replay = Replay(self._served, self._no_draft, Answers.empty(0, 1), False)
-        self.refused_hides = 0
-        """How many records have asked to hide more than a user may."""
         # For each open shard, its reservoir's count as last stored.
         self._shards = {} if fetch_rows else dict.fromkeys(range(settings.shards), 0)
 
     # Learning
 
-    def learn(self, posts: Posts) -> None:
-        """Rank first, learn second, in the order given. The users' shards must be open."""
+    def learn(self, posts: Posts) -> np.ndarray:
+        """Rank first, learn second, in the order given. The users' shards must be open.
+
+        Returns whether each row would have hidden more than a user may.
+        """
+        refused = np.zeros(len(posts), bool)
         for rows in parts_of(posts, self._cache, self.side.table):
-            self._learn(posts if rows == slice(0, len(posts)) else posts.take(rows), self._no_replay)
+            part = posts if rows == slice(0, len(posts)) else posts.take(rows)
+            refused[rows] = self._learn(part, self._no_replay).refused
+        return refused
 
     def replay(
         self,
@@ -265,9 +269,9 @@ class Engine:
         if self.refit_due:
             self.install_themes(self.refit_job().run())
 
-    def _learn(self, posts: Posts, replay: Replay) -> None:
+    def _learn(self, posts: Posts, replay: Replay) -> Batch:
         batch = batch_of(posts, self._cache, self.side)
-        self.refused_hides += learn_batch(self._state(), batch, self._served, replay)
+        learn_batch(self._state(), batch, self._served, replay)
         changed = batch.user[batch.changed]
         self._cache.changed[changed] = True
         self._publishing.make_due(changed)
@@ -278,6 +282,7 @@ class Engine:
             self.side.outbox.add_uses(uses, batch.tokens)
         if posts.action.any():
             self._pass_on_actions(posts, batch)
+        return batch
 
     def _pass_on_actions(self, posts: Posts, batch: Batch) -> None:
         """Forgets and blocks also concern the item side of every worker."""

@@ -23,9 +23,9 @@ from models.words.tokens import span
 
 
 @kernel
-def learn_batch(state: State, batch: Batch, served: Request, replay: Replay) -> int:
-    """Returns how many hides were refused. Forgets must come last, and the caller wipes their users."""
-    arrivals, refused = batch.arrivals, 0
+def learn_batch(state: State, batch: Batch, served: Request, replay: Replay) -> None:
+    """Forgets must come last, and the caller wipes their users."""
+    arrivals = batch.arrivals
     for row in range(len(batch.user)):
         user, action, time = state.users[batch.user[row]], batch.action[row], batch.time[row]
         if len(arrivals):
@@ -46,12 +46,11 @@ def learn_batch(state: State, batch: Batch, served: Request, replay: Replay) -> 
             _set_blocked(state.catalog, items, action == Action.BLOCK)
             continue
         elif action != Action.USE and is_current:
-            refused += not _set_hidden(state, user, items, time, action == Action.HIDE)
+            batch.refused[row] = not _set_hidden(state, user, items, time, action == Action.HIDE)
         else:
             continue
         batch.changed[row] = True
     count_arrivals(state.catalog, state.serving, arrivals, END_OF_TIME)
-    return refused
 
 
 @inlined_kernel

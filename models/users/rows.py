@@ -54,6 +54,15 @@ def unpack_users(users: np.ndarray, shelves: np.ndarray, slots: np.ndarray, rows
         raise ValueError("A user's stored row is damaged.")
 
 
+def hidden_in(row: bytes) -> np.ndarray:
+    """The keys of the items that a stored row hides, as `item_keys` gives them."""
+    if len(row) <= MARKER_SIZE:
+        return np.zeros(0, np.uint64)
+    lengths = np.frombuffer(row, HEADER, 1)["lengths"][0]
+    start = _HEADER_SIZE + ENTRY_SIZES[: Section.HIDDEN] @ lengths[: Section.HIDDEN]
+    return np.frombuffer(row, np.uint64, lengths[Section.HIDDEN], start)
+
+
 @kernel
 def is_blank(user: Record) -> bool:
     return not (user.events or user.lengths[Section.HIDDEN] or user.lengths[Section.PASSED])

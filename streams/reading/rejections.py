@@ -16,6 +16,7 @@ class Reason(StrEnum):
     FUTURE_TIME = "future-time"
     OVER_LIMIT = "over-limit"
     ACTION_NOT_ALLOWED = "action-not-allowed"
+    TOO_MANY_HIDDEN = "too-many-hidden"
     INTERNAL_ERROR = "internal-error"
 
 

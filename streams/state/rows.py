@@ -44,6 +44,16 @@ class Rows:
             values: list[bytes | None] = database.get(keys)  # type: ignore[assignment,arg-type]
         return values
 
+    def peek(self, shard: int, key: bytes) -> bytes:
+        """A row of a shard that is not served here, if a copy has it. It may be old.
+
+        Damage is left for a restore to find, since it must not stop the shards that are served.
+        """
+        with suppress(Exception):
+            if self._partitions.path(shard).exists():
+                return self._partitions.open(shard).get(key) or b""
+        return b""
+
     def held(self, shard_count: int) -> list[int]:
         """The shards that have a copy here, the most recently used first."""
         paths = {shard: self._partitions.path(shard) for shard in range(shard_count)}

@@ -16,8 +16,8 @@ class Problem(Struct):
 class FreshList(UserList):
     """A list made just now, best first. `time` is the stream's; `events` counts those learned from the user.
 
-    It is `degraded` while no worker holds the user's shard: the items are then what is trending, and
-    may include ones that the user has hidden or used.
+    It is `degraded` while no worker holds the user's shard: the items are then what is trending, less
+    what the user had hidden when the answering worker last held that shard, if it has.
     """
 
     degraded: bool

@@ -9,6 +9,7 @@ from streams.worker.status import WorkerStatus
 
 _UNKNOWN = {404: "Nothing is known of it."}
 _WRITE = {202: "Kafka has it, but it is not learned yet.", 422: "It fits this spec but cannot be used."}
+_EVENTS = _WRITE | {409: "A hide is past its user's limit. The rest is learned: do not send it again."}
 _USER = "/api/v1/users/{user}"
 
 # fmt: off
@@ -18,7 +19,7 @@ PUBLIC = (
     Operation("POST", "/api/v1/recommendations", Role.SERVING, lists.post_list, FreshList,
               body=requests.ListRequest),
     Operation("POST", "/api/v1/events", Role.SERVING, events.post_events, Receipt,
-              parameters=requests.EventsParameters, body=requests.Events, other_statuses=_WRITE),
+              parameters=requests.EventsParameters, body=requests.Events, other_statuses=_EVENTS),
     Operation("GET", "/api/v1/users", Role.ADMIN, views.get_active_users, ActiveUsers),
     Operation("GET", _USER, Role.ADMIN, views.get_user, UserView,
               parameters=requests.UserParameters, other_statuses=_UNKNOWN),
@@ -40,6 +41,8 @@ INTERNAL = (
     Operation("POST", "/internal/user", Role.ADMIN, views.own_user, UserView | None,
               body=requests.UserParameters),
     Operation("POST", "/internal/learned", Role.ADMIN, waiting.own_learned, bool,
+              body=list[waiting.Position]),
+    Operation("POST", "/internal/refused", Role.ADMIN, waiting.own_refused, list[waiting.Position],
               body=list[waiting.Position]),
     Operation("POST", "/internal/status", Role.ADMIN, status.own_status, WorkerStatus),
 )

@@ -1,6 +1,7 @@
 """Writes. Each is an event on the events topic, so that it is as durable and as ordered as any other."""
 
 import time
+from itertools import compress
 
 import msgspec
 import numpy as np
@@ -13,8 +14,10 @@ from streams.web.answers import Receipt
 from streams.web.calls import Call
 from streams.web.errors import ApiError, unavailable
 from streams.web.guard import Role
+from streams.web.peers import NoAnswerError
 from streams.web.requests import Event, EventsParameters, UserParameters
-from streams.web.waiting import Position, until_learned
+from streams.web.waiting import Position, refused_among, until_learned
+from streams.worker.refusals import TOO_MANY_HIDDEN
 
 SERVING_ACTIONS = (Action.USE, Action.HIDE, Action.UNHIDE)
 
@@ -43,7 +46,15 @@ async def post_events(call: Call, parameters: EventsParameters, body: Event | li
     places = await _submit(call, events, values)
     shards = shards_of(reading.posts.user, service.settings.engine.shards).tolist()
     positions = [Position(shard, *places[at]) for shard, at in zip(shards, reading.origin, strict=True)]
-    return Receipt(len(events), reading.skipped, parameters.wait and await until_learned(call, positions))
+    learned = parameters.wait and await until_learned(call, positions)
+    if learned and (hides := list(compress(positions, reading.posts.action == Action.HIDE))):
+        try:
+            if refused := await refused_among(call, hides):
+                at = next(compress(reading.origin, map(refused.__contains__, positions)))
+                raise ApiError(409, TOO_MANY_HIDDEN, field(at, "action"))
+        except NoAnswerError:
+            learned = False
+    return Receipt(len(events), reading.skipped, learned)
 
 
 async def forget_user(call: Call, parameters: UserParameters) -> Receipt:

@@ -1,11 +1,16 @@
 """Fresh lists: from the user's owner, or at once from what is trending while they have none."""
 
 from contextlib import suppress
+from itertools import compress
 
 import msgspec
+import numpy as np
 
 from models.engine import Engine
+from models.forgetting import user_key
+from models.keys import item_keys
 from models.lists import Query
+from models.users.rows import hidden_in
 from streams.reading import hashtags
 from streams.reading.items import matching_form
 from streams.web.answers import FreshList
@@ -46,7 +51,11 @@ async def post_list(call: Call, request: ListRequest) -> FreshList:
 
 async def own_list(call: Call, request: ListRequest) -> FreshList:
     service, user = call.service, str(request.user)
-    return _made_by(call.engine_holding(user), service, request, service.version(service.shard_of(user)))
+    shard = service.shard_of(user)
+    if not service.owns(shard) and len(_stored_hides(service, user)):
+        # The worker that asks could make a degraded list too, but may have no copy of the row.
+        return _degraded(service, request)
+    return _made_by(call.engine_holding(user), service, request, service.version(shard))
 
 
 def _made_by(engine: Engine, service: Service, request: ListRequest, version: int) -> FreshList:
@@ -59,15 +68,24 @@ def _made_by(engine: Engine, service: Service, request: ListRequest, version: in
 
 
 def _degraded(service: Service, request: ListRequest) -> FreshList:
-    query = _query(service, request)._replace(model=None)
-    lists = service.engine.recommend(None, query) if service.engine else service.last_trending
+    query, hidden = _query(service, request), _stored_hides(service, _user(request))
+    lists = service.last_trending
+    if engine := service.engine:
+        names = engine.side.table.names[engine.side.table.slots_of_keys(hidden)]
+        lists = engine.recommend(None, query._replace(model=None, exclude=[*query.exclude, *names]))
     time, items = 0, []
     if lists is not None:
         (made,) = user_lists(lists, "trending", 0)
         # The engine applies the filters itself, but a list kept from before a restore has had none.
-        fitting = [one for one in made.items if one.item.startswith(query.prefix)]
+        shown = compress(made.items, ~np.isin(item_keys(one.item for one in made.items), hidden))
+        fitting = [one for one in shown if one.item.startswith(query.prefix)]
         time, items = made.time, [one for one in fitting if one.item not in query.exclude][: query.k]
     return FreshList(_user(request), 0, time, 0, "trending", items, degraded=True)
+
+
+def _stored_hides(service: Service, user: str | None) -> np.ndarray:
+    """As of the last checkpoint that this worker has of the user's shard."""
+    return hidden_in(b"" if user is None else service.rows.peek(service.shard_of(user), user_key(user)))
 
 
 def _user(request: ListRequest) -> str | None:

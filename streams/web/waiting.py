@@ -28,9 +28,7 @@ async def until_learned(call: Call, positions: Iterable[Position]) -> bool:
     clock = asyncio.get_running_loop().time
     deadline = clock() + PATIENCE
     while clock() < deadline and not any(_owner_is_silent(call, shard) for shard in shards):
-        others = [
-            _learned_at(call, url, last) for url in call.service.peer_urls() if call.peers.responsive(url)
-        ]
+        others = [_learned_at(call, url, last) for url in _responsive_peers(call)]
         if all(await asyncio.gather(own_learned(call, last), *others)):
             return True
     return False
@@ -38,6 +36,23 @@ async def until_learned(call: Call, positions: Iterable[Position]) -> bool:
 
 async def own_learned(call: Call, positions: list[Position]) -> bool:
     return all(await asyncio.gather(*(call.service.learned(*position, ROUND) for position in positions)))
+
+
+async def refused_among(call: Call, hides: list[Position]) -> set[Position]:
+    """Of hides that are learned. All workers are asked, because a shard may have moved since."""
+    others = [
+        call.peers.ask(url, "refused", hides, list[Position], 2 * ROUND) for url in _responsive_peers(call)
+    ]
+    return set().union(*await asyncio.gather(own_refused(call, hides), *others))
+
+
+async def own_refused(call: Call, hides: list[Position]) -> list[Position]:
+    refused = set(call.service.refused_hides)
+    return [hide for hide in hides if (hide.partition, hide.offset) in refused]
+
+
+def _responsive_peers(call: Call) -> list[str]:
+    return list(filter(call.peers.responsive, call.service.peer_urls()))
 
 
 async def _learned_at(call: Call, url: str, positions: list[Position]) -> bool:

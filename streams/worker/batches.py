@@ -74,5 +74,9 @@ def positions(offsets: np.ndarray) -> np.ndarray:
     return np.asarray(offsets << _POST_BITS | within_record)
 
 
+def offsets_of(positions: np.ndarray) -> np.ndarray:
+    return np.asarray(positions >> _POST_BITS)
+
+
 def has_reached(marks: Marks, source: int, offset: int) -> bool:
     return marks.get(source, -1) >= offset << _POST_BITS

@@ -1,6 +1,7 @@
 """What all parts of a worker share, for as long as the process lives."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,6 +14,9 @@ from streams.state.layout import layout_of
 from streams.state.rows import Rows
 from streams.worker.monitor import Monitor
 from streams.worker.settings import Settings
+
+_REMEMBERED_REFUSALS = 20_000
+"""Twice what a request can send. Each is asked about within seconds, or never."""
 
 
 class Wakeup:
@@ -47,6 +51,8 @@ class Context:
     learned: Wakeup = field(default_factory=Wakeup)
     trending: Lists | None = None
     """The last trending list, for answers while the engine is being restored."""
+    refused_hides: deque[tuple[int, int]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_REFUSALS))
+    """The partition and offset of each of the latest, in the events topic."""
 
     @property
     def inputs(self) -> list[str]:

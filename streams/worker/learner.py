@@ -1,27 +1,24 @@
 """The second agent's work: learn the posts of this worker's shards, each once."""
 
 import asyncio
-import logging
 import time
 
 import numpy as np
 
 from models.posts import Action
 from models.sharding import shards_of
-from models.users.records import HIDDEN
 from streams.worker.batches import SourcedPosts
 from streams.worker.checkpoints import Checkpoints
 from streams.worker.chores import Chores
 from streams.worker.context import Context
 from streams.worker.publisher import Publisher
+from streams.worker.refusals import report_refused
 from streams.worker.relay import Relay
 from streams.worker.replica import Replica
 from streams.worker.shard import Shard
 from streams.worker.slicing import Slicer
 from streams.worker.snapshotter import Snapshotter
 from streams.worker.sweep import Sweep
-
-logger = logging.getLogger(__name__)
 
 # How long it waits for the workers ahead before it sees to its checkpoints, for which those behind wait.
 _TURN_SECONDS = 0.02
@@ -100,10 +97,7 @@ class Learner:
         def learn_slice(rows: slice) -> None:
             self._learn_slice(batch if rows == slice(0, len(batch)) else batch.take(rows))
 
-        refused = self._engine.refused_hides
         await self._slicer.run(learn_slice, len(batch), backlog=self._context.monitor.has_backlog())
-        if self._engine.refused_hides > refused:
-            logger.warning("A hide was refused: its user has %d hidden items, and must unhide some.", HIDDEN)
         await self._publisher.publish_due()
 
     def _learn_slice(self, batch: SourcedPosts) -> None:
@@ -112,7 +106,8 @@ class Learner:
         if not is_new.all():
             batch, numbers = batch.take(is_new), numbers[is_new]
         posts = batch.posts
-        self._engine.learn(posts)
+        if (refused := self._engine.learn(posts)).any():
+            report_refused(self._context, batch.take(refused))
         events = np.bincount(numbers, posts.items.lengths * (posts.action == Action.USE))
         for number in events.nonzero()[0].tolist():
             self.shards[number].uncommitted_events += int(events[number])

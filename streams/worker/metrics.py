@@ -22,7 +22,7 @@ class Metrics:
 
         self.events = counter("events", "Events learned and checkpointed.")
         self.skipped = counter("skipped", "Messages with nothing to learn, such as posts without hashtags.")
-        self.rejected = counter("rejected", "Records copied to the rejected topic.", "reason")
+        self.rejected = counter("rejected", "Records that could not be used.", "reason")
         self.input_losses = counter("input_losses", "Times that unread input was found to be gone.", "topic")
         self.recommendations = counter("recommendations", "Lists sent to the recommendations topic.")
         self.predictions = counter(

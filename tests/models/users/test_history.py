@@ -3,7 +3,7 @@ import pytest
 
 from models.durations import DAY
 from models.items.intervals import ALL_ITEMS, look_up
-from models.posts import Post
+from models.posts import Post, Posts
 from models.users.records import FILTER_WORDS, HIDDEN, HISTORY, Section
 from tests.engines import NOW, StoredEngine, act, crowd, items, learn, offline, reasons
 
@@ -37,13 +37,14 @@ def test_hidden_items_stay_hidden_in_storage_and_past_the_limit():
         [f"tag{number}" for number in range(HIDDEN + 3)],
         StoredEngine(max_items=9000, cached_users=2),
     )
-    learn(engine, Post("bob", NOW, tags), act("hide", "ann", *tags), act("hide", "ann", tags[0]))
+    posts = Posts.of([Post("bob", NOW, tags), act("hide", "ann", *tags), act("hide", "ann", tags[0])])
+    assert engine.learn(posts).tolist() == [False, True, False]
     engine.checkpoint()
     learn(engine, *(act("hide", f"u{at}", tags[-1]) for at in range(5)))
     for model in "blend", "terec", "ttcam", "trending":
         assert set(items(engine, "ann", model=model)) == set(tags[HIDDEN:])
     learn(engine, act("unhide", "ann", tags[7]), act("hide", "ann", tags[-1]))
-    assert set(items(engine, "ann")) == {tags[7], *tags[HIDDEN:-1]} and engine.refused_hides == 1
+    assert set(items(engine, "ann")) == {tags[7], *tags[HIDDEN:-1]}
 
 
 def test_only_used_items_are_left_out_for_a_user_with_thousands():

@@ -2,11 +2,13 @@
 
 import signal
 import uuid
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
 
 from models.sharding import shards_of
+from models.users.records import HIDDEN
 from streams.cluster.settings import ClusterSettings
 from streams.web.api import INTERNAL, PUBLIC
 from tests.http_client import Client
@@ -18,6 +20,10 @@ EVERY_REQUEST = [(each.method, each.path.format(user="ann", item="tea")) for eac
 EVERY_REQUEST += [("GET", path) for path in ("/", "/static/main.js", "/openapi.json")]
 
 
+def names_like(stem):
+    return [f"{stem}/{number}" for number in range(50)]
+
+
 def shards_by_url(admin):
     return {worker["url"]: worker["shards"] for worker in admin.get("status").json["workers"]}
 
@@ -27,11 +33,16 @@ def admins(broker, tmp_path_factory):
     cluster = ClusterSettings(broker=broker, app_id=f"test-{uuid.uuid4().hex[:10]}")
     folder = tmp_path_factory.mktemp("pair")
     # A long session, so that the frozen worker still owns its shards when it is asked for.
-    workers = [Worker(folder, cluster, "--session-timeout", "60", env=TOKENS) for _ in range(2)]
+    start = partial(Worker, folder, cluster, "--session-timeout", "60", env=TOKENS)
+    workers = [start()]
     try:
+        workers[0].wait_until_ready()
+        # The first worker keeps its copy of these rows when the second takes their shards.
+        hides = [{"user": name, "action": "hide", "item": "island"} for name in names_like("averse")]
+        Client(workers[0], "admin-secret").send(*hides)
+        workers.append(start())
+        workers[1].wait_until_ready()
         clients = [Client(worker, "admin-secret") for worker in workers]
-        for client in clients:
-            client.worker.wait_until_ready()
         eventually(lambda: all(list(map(len, shards_by_url(one).values())) == [4, 4] for one in clients))
         clients[0].send({"user": "ann", "item": "tea"})
         yield clients
@@ -43,7 +54,7 @@ def admins(broker, tmp_path_factory):
 
 def user_of(admin, stem):
     """A name that this worker owns."""
-    names = [f"{stem}/{number}" for number in range(50)]
+    names = names_like(stem)
     owned = shards_by_url(admin)[admin.worker.url]
     return next(name for name, shard in zip(names, shards_of(names, 8), strict=True) if shard in owned)
 
@@ -113,6 +124,24 @@ def test_status_covers_the_whole_cluster(admins):
     assert status["unserved_shards"] == status["problems"] == []
 
 
+def test_a_hide_past_the_limit_is_refused_to_the_client_and_shown_to_the_operator(admins):
+    user, tags = user_of(admins[1], "fussy"), [f"dull{number}" for number in range(HIDDEN)]
+    hide = {"user": user, "action": "hide"}
+    admins[0].send(*(hide | {"items": tags[at : at + 512]} for at in range(0, HIDDEN, 512)))
+    events = [hide | {"item": tags[0]}, {"user": user, "item": "liked"}, hide | {"item": "tea"}]
+    for admin in admins:
+        reply = admin.post("events", events)
+        assert reply.fault == (409, "[2].action") and "4,096" in reply.json["error"]
+    assert admins[0].user(user).json["events"] == 2
+
+    status = admins[0].get("status").json
+    assert status["rejected"] == {"too-many-hidden": 2}
+    last, first = status["recent_rejects"]
+    assert last["partition"] >= 0 and last["offset"] == first["offset"] + len(events)
+    admins[0].send(hide | {"action": "unhide", "item": tags[0]}, hide | {"item": "tea"})
+    assert "tea" not in admins[0].items(user=user, k=100)
+
+
 def test_commands_use_the_token(admins):
     port = ["--port", admins[0].worker.port]
     assert admins[1].worker.url in terec("status", *port, env=TOKENS).stdout
@@ -129,13 +158,17 @@ def test_the_page_takes_the_admin_token_as_its_password(admins, open_page):
 
 def test_a_frozen_owners_users_get_trending_items_until_it_wakes(admins):
     awake, frozen = admins
-    user = user_of(frozen, "stranded")
+    user, averse = user_of(frozen, "stranded"), user_of(frozen, "averse")
     awake.send({"user": user, "item": "island"})
     frozen.worker.process.send_signal(signal.SIGSTOP)
     try:
         fresh = awake.get("recommendations", user=user, exclude="tea").json
         assert (fresh["degraded"], fresh["model"]) == (True, "trending")
         assert [entry["item"] for entry in fresh["items"]] == awake.items(exclude=["tea"]) != []
+        others = awake.items(exclude=["island"])
+        assert "island" in awake.items(user=user) and awake.items(user=averse) == others
+        for_a_peer = awake.request("POST", "/internal/list", {"user": averse}).json
+        assert for_a_peer["degraded"] and [entry["item"] for entry in for_a_peer["items"]] == others
         assert awake.post("events", {"user": user, "item": "raft"}).status == 202
         assert not awake.get("recommendations", user=user_of(awake, "unaffected")).json["degraded"]
         status = awake.get("status").json

@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 
 from models.lists import REASONS, Lists
+from models.posts import Post
 from models.settings import MODELS
 from streams.reading.settings import ReadingSettings
 from streams.web.calls import Call
 from streams.web.lists import post_list
 from streams.web.requests import ListRequest
+from tests.engines import NOW, StoredEngine, act, learn
 from tests.traffic import records_of
 
 
@@ -86,14 +88,25 @@ def test_a_draft_is_neither_logged_nor_stored(site, site_cluster):
         assert values and not any(b"confidential" in value for value in values)
 
 
-@pytest.mark.parametrize(("kept", "expected"), [(["a1", "b1", "a2", "a3", "a4"], ["a1", "a3"]), (None, [])])
+@pytest.mark.parametrize(("kept", "expected"), [(["a1", "b1", "a2", "a3", "a4"], ["a1", "a4"]), (None, [])])
 def test_a_restoring_worker_filters_the_last_trending_list(kept, expected):
     items, zeros = np.array([kept or []], object), np.zeros((1, 5), int)
     last = kept and Lists(
         np.array([""]), zeros[0, :1], zeros[0, :1], np.array([5]), items, items, zeros, zeros
     )
+    before = StoredEngine(shards=1)
+    learn(before, Post("ann", NOW, [f"tag{number}" for number in range(200)]), act("hide", "ann", "a3"))
+    before.checkpoint()
     restoring = SimpleNamespace(
-        engine=None, last_trending=last, settings=SimpleNamespace(reading=ReadingSettings())
+        engine=None,
+        last_trending=last,
+        settings=SimpleNamespace(reading=ReadingSettings()),
+        rows=SimpleNamespace(peek=lambda shard, key: before.rows[shard][key]),
+        shard_of=lambda user: 0,
+        owns=lambda shard: False,
+        owner_url=lambda shard: None,
+        peer_urls=list,
     )
-    fresh = asyncio.run(post_list(Call(restoring, None, None), ListRequest(k=2, prefix="A", exclude=["a2"])))
+    request = ListRequest("ann", k=2, prefix="A", exclude=["a2"])
+    fresh = asyncio.run(post_list(Call(restoring, None, None), request))
     assert fresh.degraded and [entry.item for entry in fresh.items] == expected
