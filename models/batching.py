@@ -64,7 +64,7 @@ def batch_of(posts: Posts, cache: UserCache, side: ItemSide) -> Batch:
     users, table = cache.load(posts.user.tolist()), side.table
     items = table.admit(posts.items.values, posts.labels.values)
     arrivals = side.take_arrivals(before=posts.time[-1])
-    table.make_room_for_intervals(len(items) + len(arrivals))
+    side.interval_budget.make_room(len(items) + len(arrivals))
     return Batch(
         user=users,
         time=np.minimum(np.maximum(posts.time, 0), LATEST_TIME),

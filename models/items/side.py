@@ -12,6 +12,7 @@ from models.items import migrating
 from models.items.clock import END_OF_TIME
 from models.items.counting import count_words
 from models.items.inbox import Arrival, Inbox, count_arrivals
+from models.items.interval_budget import IntervalBudget
 from models.items.intervals import ALL_ITEMS, look_up
 from models.items.records import USE
 from models.items.table import ItemTable, TableSnapshot
@@ -59,6 +60,7 @@ class ItemSide:
     def __init__(self, settings: EngineSettings, snapshot: ItemSnapshot | None) -> None:
         self._settings = settings
         self.table = ItemTable(settings, snapshot.table if snapshot else None, self)
+        self.interval_budget = IntervalBudget(self.table)
         self.inbox, self.outbox = Inbox(), Outbox(self.table)
         capacity = self.table.capacity
         self.words = words_snapshot.restore(snapshot.words, capacity) if snapshot else new_words(capacity)
@@ -157,7 +159,7 @@ class ItemSide:
     def _count(self, uses: np.ndarray) -> None:
         for first in range(0, len(uses), _COUNTED_AT_ONCE):
             part = uses[first : first + _COUNTED_AT_ONCE]
-            self.table.make_room_for_intervals(len(part))
+            self.interval_budget.make_room(len(part))
             count_arrivals(self.table.catalog, self.serving, part, END_OF_TIME)
 
     def _mix_vectors(self, arrival: Arrival) -> None:

@@ -20,9 +20,6 @@ from models.settings import EngineSettings
 _DROPPED_AT_ONCE = 1 / 32
 # Slots beyond the limit, for the post that crosses it: nothing is dropped until that post has been ranked.
 _MOST_SPARE_SLOTS = 1000
-_INTERVAL_CELLS_PER_ITEM = 7
-_FEWEST_INTERVAL_CELLS = 100_000
-_FEWEST_CELLS_DROPPED = 1000
 
 
 class TableSnapshot(NamedTuple):
@@ -67,13 +64,17 @@ class ItemTable:
         self._slots: dict[str, int] = {}
         self._free = np.arange(1, self.capacity, dtype=np.int32)
         self._keeper = keeper
-        self._swept = 0
         if snapshot:
             self._restore(snapshot)
 
     @property
     def end(self) -> int:
         return max(1, int(self.catalog.public["end"]))
+
+    @property
+    def limit(self) -> int:
+        """The slots that may stay filled between posts."""
+        return self.capacity - self._spare
 
     @property
     def items(self) -> np.ndarray:
@@ -114,24 +115,6 @@ class ItemTable:
             self._add(new[: len(self._free)], first_labels)
             slots[missing] = self.slots_of(missing_names)
         return slots
-
-    def make_room_for_intervals(self, uses: int) -> None:
-        """Each use may need a cell of its own and one for its interval's total."""
-        catalog, public = self.catalog, self.catalog.public
-        needed = public["interval_cells"] + 2 * uses
-        if needed <= intervals.room_in(catalog.intervals):
-            return
-        most = max(_INTERVAL_CELLS_PER_ITEM * (self.capacity - self._spare), _FEWEST_INTERVAL_CELLS, 4 * uses)
-        if intervals.room_in(catalog.intervals) < most:
-            self.catalog = catalog._replace(
-                intervals=intervals.table_of(catalog.intervals, min(needed, most))
-            )
-        excess = needed - intervals.room_in(self.catalog.intervals)
-        if excess > 0:
-            excess = max(excess, _FEWEST_CELLS_DROPPED)
-            now = int(public["clock"]["now"] // catalog.interval)
-            self._swept = intervals.drop_farthest(self.catalog.intervals, now, excess, self._swept)
-            public["interval_cells"] -= excess
 
     def mark_blocked(self, slots: np.ndarray, blocked: bool) -> None:
         self.catalog.items["blocked"][slots[slots > 0]] = blocked
