@@ -10,10 +10,10 @@ from models.evaluation.baselines.rmfx import rmfx
 from models.evaluation.baselines.rules import most_frequent, most_recent, popular
 from models.evaluation.baselines.words import words_alone
 from models.evaluation.baselines.wrmf import wrmf
-from models.evaluation.stream import Replay, Task
+from models.evaluation.stream import SlicedLists, Task
 from models.settings import MODELS
 
-BASELINES: dict[str, Callable[[Task], Replay]] = {
+BASELINES: dict[str, Callable[[Task], SlicedLists]] = {
     "popular": popular,
     "most-recent": most_recent,
     "most-frequent": most_frequent,
@@ -27,7 +27,7 @@ READERS = ("blend", "words")
 """The models that read a post's text."""
 
 
-def replay(model: Any, task: Task, published: bool = False) -> Replay:
+def replay(model: Any, task: Task, published: bool = False) -> SlicedLists:
     """Only the engine's models publish."""
     if model in BASELINES:
         return BASELINES[model](task)

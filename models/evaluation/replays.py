@@ -7,7 +7,7 @@ from itertools import repeat
 import numpy as np
 
 from models.engine import Engine
-from models.evaluation.stream import NO_ITEM, Replay, Stream, Task
+from models.evaluation.stream import NO_ITEM, SlicedLists, Stream, Task
 from models.items.side import LaidOutThemes
 from models.lists import Lists
 from models.posts import Posts
@@ -16,7 +16,7 @@ from models.tcam.settings import Variant
 _LONGEST_BATCH = 4
 
 
-def fresh(task: Task, engine: Engine | None = None) -> Replay:
+def fresh(task: Task, engine: Engine | None = None) -> SlicedLists:
     """What a request over HTTP would have been answered just before each post."""
     stream, engine, numbers = task.stream, engine or Engine(task.settings), _numbers(task.stream.names)
     for posts in _refitting(engine, task):
@@ -25,7 +25,7 @@ def fresh(task: Task, engine: Engine | None = None) -> Replay:
         yield _numbered(lists, numbers)[stream.first_row[posts] - first]
 
 
-def published(task: Task) -> Replay:
+def published(task: Task) -> SlicedLists:
     """What a reader of the topics would have held: the user's last list, or else the trending one."""
     stream, engine, numbers = task.stream, Engine(task.settings), _numbers(task.stream.names)
     held: dict[str, np.ndarray] = {}

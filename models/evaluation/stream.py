@@ -16,7 +16,7 @@ from models.tcam.numbering import grouping_order, number
 NO_ITEM = -1
 _SHORTEST_SLICE, _LONGEST_SLICE = 8, 1024
 
-Replay = Iterator[np.ndarray]
+SlicedLists = Iterator[np.ndarray]
 """For each of a stream's slices, int32[post, k]: the list made before each post, padded with NO_ITEM."""
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from models.evaluation.contestants import BASELINES, replay
 from models.evaluation.recall import Scoring
-from models.evaluation.stream import NO_ITEM, Replay, Stream, Task
+from models.evaluation.stream import NO_ITEM, SlicedLists, Stream, Task
 from streams.errors import UserError
 from streams.evaluation.plan import Run
 from streams.evaluation.results import Lead, StreamEvaluation, StreamResult
@@ -38,7 +38,7 @@ def evaluate_stream(
     except ValueError as error:
         raise UserError(str(error)) from None
 
-    def lists_of(part: Stream, run: Run) -> Replay:
+    def lists_of(part: Stream, run: Run) -> SlicedLists:
         # A run is timed by its own thread, which then has to do the refits too.
         background = None if evaluation.timed else refitter
         task = Task(part, run.settings, evaluation.new, run.lists == "half-typed", background)

@@ -9,7 +9,7 @@ import numpy as np
 from models.compiled import kernel
 from models.evaluation.baselines.fairness import barred_items
 from models.evaluation.baselines.rules import at_its_best
-from models.evaluation.stream import Histories, Replay, Task
+from models.evaluation.stream import Histories, SlicedLists, Task
 from models.lanes import WIDTH, exp2, load, log2, store
 from models.selecting import select_best
 
@@ -31,12 +31,12 @@ class _Work(NamedTuple):
     best_scores: np.ndarray
 
 
-def base_level(task: Task) -> Replay:
+def base_level(task: Task) -> SlicedLists:
     copies = tee(_with_each_decay(task), len(DECAYS))
     return at_its_best(task, [map(itemgetter(at), copy) for at, copy in enumerate(copies)])
 
 
-def _with_each_decay(task: Task) -> Replay:
+def _with_each_decay(task: Task) -> SlicedLists:
     """Lists as [decay, post, k]."""
     histories, barred = task.stream.histories(np.ones_like(task.stream.is_repeat)), barred_items(task)
     # Whenever anything is barred, it is all that the user could recall.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.evaluation.baselines.fairness import barred_items, copy_allowed
-from models.evaluation.stream import Replay, Task
+from models.evaluation.stream import SlicedLists, Task
 
 
 class Factors(NamedTuple):
@@ -17,7 +17,7 @@ class Factors(NamedTuple):
     offered: np.ndarray
 
 
-def periodically(task: Task, train: Callable[[int], Factors], growth: float) -> Replay:
+def periodically(task: Task, train: Callable[[int], Factors], growth: float) -> SlicedLists:
     """`train(n)` learns from the first n events. It is called when they have grown by `growth`."""
     stream, barred = task.stream, barred_items(task)
     factors, trained = None, 0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.compiled import kernel
-from models.evaluation.stream import NO_ITEM, Replay, Task
+from models.evaluation.stream import NO_ITEM, SlicedLists, Task
 
 _RARE_REPEATS = 0.01
 _DEEPEST = 5000
@@ -49,7 +49,7 @@ def copy_allowed(ranking: np.ndarray, barred: Barred, post: int, out: np.ndarray
             length += 1
 
 
-def best_so_far(task: Task, settings: Iterable[Replay]) -> Replay:
+def best_so_far(task: Task, settings: Iterable[SlicedLists]) -> SlicedLists:
     """Run a model with several settings, and answer with the one that has had most hits of late."""
     replays = list(settings)
     hits = np.zeros(len(replays))
@@ -59,7 +59,7 @@ def best_so_far(task: Task, settings: Iterable[Replay]) -> Replay:
         hits = _MEMORY * hits + found
 
 
-def filled(own: Replay, spare: Replay) -> Replay:
+def filled(own: SlicedLists, spare: SlicedLists) -> SlicedLists:
     """Lengthen short lists with the items of other lists."""
     for lists, spare_lists in zip(own, spare, strict=True):
         _fill(lists, spare_lists)

@@ -11,7 +11,7 @@ import numpy as np
 from models.compiled import kernel
 from models.evaluation.baselines.factors import Factors, initial_factors, periodically
 from models.evaluation.baselines.rules import at_its_best
-from models.evaluation.stream import Replay, Task
+from models.evaluation.stream import SlicedLists, Task
 from models.keys import below, chance, draw
 
 DIMENSIONS = 32
@@ -33,11 +33,11 @@ class _Sample(NamedTuple):
     """Sorted `user << 32 | item`."""
 
 
-def rmfx(task: Task) -> Replay:
+def rmfx(task: Task) -> SlicedLists:
     return at_its_best(task, [_with_capacity(task, size) for size in CAPACITIES])
 
 
-def _with_capacity(task: Task, capacity: int) -> Replay:
+def _with_capacity(task: Task, capacity: int) -> SlicedLists:
     stream, seed = task.stream, task.settings.seed
     user_factors, item_factors = initial_factors(task, DIMENSIONS, 0.1)
     reservoir, random, seen = np.arange(capacity), np.random.default_rng(seed), 0

@@ -13,7 +13,7 @@ import numpy as np
 from models.compiled import kernel
 from models.durations import DAY, HOUR, MINUTE
 from models.evaluation.baselines.fairness import Barred, barred_items, best_so_far, copy_allowed, filled
-from models.evaluation.stream import NO_ITEM, Replay, Task
+from models.evaluation.stream import NO_ITEM, SlicedLists, Task
 from models.posts import Ragged, starts_of
 
 HALF_LIVES = (DAY, 15 * MINUTE, HOUR, 4 * HOUR, 7 * DAY, 30 * DAY, 365 * DAY)
@@ -27,7 +27,7 @@ class _Rankings(NamedTuple):
     score: np.ndarray
 
 
-def popular(task: Task) -> Replay:
+def popular(task: Task) -> SlicedLists:
     """By everybody's uses, each fading with a half-life."""
     stream, barred = task.stream, barred_items(task)
     everybody = np.zeros_like(stream.user)
@@ -36,28 +36,28 @@ def popular(task: Task) -> Replay:
     return best_so_far(task, [_ranked(task, barred, everybody, count, barred.depth) for count in counts])
 
 
-def at_its_best(task: Task, settings: Sequence[Replay]) -> Replay:
+def at_its_best(task: Task, settings: Sequence[SlicedLists]) -> SlicedLists:
     """A model's lists under each of its settings, filled up with popular items and then chosen between."""
     replays = list(map(filled, settings, tee(popular(task), len(settings))))
     return best_so_far(task, replays) if len(replays) > 1 else replays[0]
 
 
-def most_recent(task: Task) -> Replay:
+def most_recent(task: Task) -> SlicedLists:
     return _personal(task, np.arange(len(task.stream.event_post), dtype=np.float64))
 
 
-def most_frequent(task: Task) -> Replay:
+def most_frequent(task: Task) -> SlicedLists:
     """Among equals, the more recent."""
     pair = task.stream.event_pair
     uses = np.exp2(_log_counts(pair, np.zeros(len(pair)))).round()
     return _personal(task, uses * 2**32 + np.arange(len(pair)))
 
 
-def _personal(task: Task, scores: np.ndarray) -> Replay:
+def _personal(task: Task, scores: np.ndarray) -> SlicedLists:
     return at_its_best(task, [_ranked(task, barred_items(task), task.stream.user, scores, task.settings.k)])
 
 
-def _ranked(task: Task, barred: Barred, group: np.ndarray, scores: np.ndarray, depth: int) -> Replay:
+def _ranked(task: Task, barred: Barred, group: np.ndarray, scores: np.ndarray, depth: int) -> SlicedLists:
     """`group` says which ranking each post uses, and `scores` what each event raises its item to."""
     starts = starts_of(np.minimum(np.bincount(group, task.stream.items.lengths), depth).astype(np.int64))
     rankings = _Rankings(starts, np.full(starts[-1], NO_ITEM, np.int32), np.full(starts[-1], -np.inf))

@@ -5,7 +5,7 @@ import numpy as np
 from models.compiled import kernel
 from models.evaluation.baselines.fairness import Barred, barred_items, copy_allowed
 from models.evaluation.baselines.rules import at_its_best
-from models.evaluation.stream import Replay, Task
+from models.evaluation.stream import SlicedLists, Task
 from models.posts import Ragged
 from models.words.learning import learn_words
 from models.words.matching import match_draft
@@ -13,11 +13,11 @@ from models.words.tables import Words, name_items, new_words
 from models.words.tokens import Tokens, span, tokenise
 
 
-def words_alone(task: Task) -> Replay:
+def words_alone(task: Task) -> SlicedLists:
     return at_its_best(task, [_matches(task)])
 
 
-def _matches(task: Task) -> Replay:
+def _matches(task: Task) -> SlicedLists:
     stream, barred = task.stream, barred_items(task)
     words = new_words(len(stream.names))
     name_items(words, np.arange(len(stream.names)), stream.names)

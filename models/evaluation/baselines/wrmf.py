@@ -4,7 +4,7 @@ import numpy as np
 
 from models.evaluation.baselines.factors import Factors, initial_factors, periodically
 from models.evaluation.baselines.rules import at_its_best
-from models.evaluation.stream import Replay, Task
+from models.evaluation.stream import SlicedLists, Task
 
 DIMENSIONS = 32
 CONFIDENCE = 10.0
@@ -15,11 +15,11 @@ SETTINGS = ((0.1, 10.0), (0.03, 5.0), (0.1, 30.0), (1.0, 30.0))
 """To choose between: the latest share of the events that a refit reads, and the regularisation."""
 
 
-def wrmf(task: Task) -> Replay:
+def wrmf(task: Task) -> SlicedLists:
     return at_its_best(task, [_refitted(task, *setting) for setting in SETTINGS])
 
 
-def _refitted(task: Task, window: float, regularisation: float) -> Replay:
+def _refitted(task: Task, window: float, regularisation: float) -> SlicedLists:
     from implicit.cpu.als import AlternatingLeastSquares
     from scipy.sparse import csr_matrix
 
