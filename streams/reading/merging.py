@@ -10,25 +10,29 @@ def whole_posts(rows: Posts) -> Posts:
 
     Rows that differ in weight or action cannot share a row, and stay side by side instead.
     """
-    moment = _first_alike(rows.time, _codes(rows.user))
+    moment = _first_named_alike(rows.time, rows.user)
     post = _first_alike(moment, rows.weight, rows.action)
     order = np.lexsort((post, moment, rows.time))
-    rows, post = rows.take(order), post[order]
+    if (np.diff(order) < 0).any():
+        rows, post = rows.take(order), post[order]
     begins = np.diff(post, prepend=-1) != 0
     if begins.all():
         return rows
     owner = begins.cumsum() - 1
-    heads = rows.take(begins)
     items, labels = _joined(owner, rows.items, rows.labels)
     (shown,) = _joined(owner, rows.shown)
     text = _joined_text(owner, rows.text)
-    return Posts(heads.user, heads.time, items, labels, shown, text, heads.id, heads.weight, heads.action)
+    heads = np.flatnonzero(begins)
+    id_, weight, action = rows.id[heads], rows.weight[heads], rows.action[heads]
+    return Posts(rows.user[heads], rows.time[heads], items, labels, shown, text, id_, weight, action)
 
 
-def _codes(names: np.ndarray) -> np.ndarray:
-    """For each name, the index of its first occurrence."""
+def _first_named_alike(numbers: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """For each row, the index of the first row with its number, which has 32 bits, and its name."""
     first: dict[str, int] = {}
-    return np.fromiter(map(first.setdefault, names, range(len(names))), np.int64, len(names))
+    codes = np.fromiter(map(first.setdefault, names, range(len(names))), np.int64, len(names))
+    # One key, which is nearly in order if the numbers are, sorts several times faster than two.
+    return _first_alike(numbers << 32 | codes)
 
 
 def _first_alike(*columns: np.ndarray) -> np.ndarray:
@@ -44,7 +48,7 @@ def _first_alike(*columns: np.ndarray) -> np.ndarray:
 def _joined(owner: np.ndarray, names: Ragged, *beside: Ragged) -> list[Ragged]:
     """The distinct names of each owner's rows, and the values that stand beside them."""
     owners = owner.repeat(names.lengths)
-    kept = _first_alike(owners, _codes(names.values)) == np.arange(len(owners))
+    kept = _first_named_alike(owners, names.values) == np.arange(len(owners))
     starts = starts_of(np.bincount(owners[kept], minlength=owner[-1] + 1))
     return [Ragged(starts, ragged.values[kept]) for ragged in (names, *beside)]
 

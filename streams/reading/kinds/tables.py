@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -61,8 +62,13 @@ class Table:
         if set(map(len, rows)) != {len(self._names)}:
             return False
         at = self._columns["user"]
-        users = [row[at] for row in rows]
-        return self._header[at] not in users and all(map(str.strip, map(str, users))) and None not in users
+        users = list(map(itemgetter(at), rows))
+        if self._header[at] in users:
+            return False
+        try:
+            return all(map(str.strip, users))
+        except TypeError:
+            return all(map(str.strip, map(str, users))) and None not in users
 
     def _regular(self, chunk: Chunk) -> Chunk:
         """Without blank rows and repeats of the header, and with every row as wide as the header."""
