@@ -37,7 +37,9 @@ class Topics:
         self._prior = zero_rows(width)
         self._prior[:count] = settings.mixture_prior / max(count, 1)
         self._for_mixtures = zero_rows(threads, rows, width)
-        self.gathered = [Gathered(part, zero_rows(width), zero_rows(width)) for part in self._for_mixtures]
+        self._for_items, self._totals = zero_rows(threads, width), zero_rows(threads, width)
+        self.gathered = list(map(Gathered, self._for_mixtures, self._for_items, self._totals))
+        self._shares = list(pairwise(rows * thread // threads for thread in range(threads + 1)))
 
     def begin(self, mixtures: np.ndarray | float) -> None:
         """Call once `item_counts` holds the starting point."""
@@ -52,12 +54,10 @@ class Topics:
 
     def maximise(self, learn_topics: bool, each: Each) -> None:
         if learn_topics:
-            self.side.totals[:] = sum(part.totals for part in self.gathered)
-        for part in self.gathered:
-            part.totals[:] = part.for_item[:] = 0
-        shares = np.arange(len(self.gathered) + 1) * len(self.side.mass) // len(self.gathered)
+            np.add.reduce(self._totals, out=self.side.totals)
+        self._totals[:] = self._for_items[:] = 0
         shared = self.side, self._for_mixtures, self._prior, 1 / self.side.totals
-        each(update_mixtures, ((*shared, rows) for rows in pairwise(shares.tolist())))
+        each(update_mixtures, ((*shared, rows) for rows in self._shares))
 
 
 class ItemContexts:

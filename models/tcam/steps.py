@@ -10,12 +10,16 @@ import numpy as np
 
 from models.compiled import inlined_kernel, integer, kernel
 from models.lanes import WIDTH, Lanes, load, spread, store, total
-from models.prefetching import prefetch
+from models.prefetching import prefetch_line
 from models.tcam.cuboid import Cuboid
-from models.tcam.vectors import add_scaled, dot
+from models.tcam.settings import TcamSettings
+from models.tcam.vectors import add_scaled, dot, padded
 
 # Users come in no order, so their rows are fetched from memory this many cells ahead.
 _AHEAD = 8
+# So many cells are weighed and then gathered, while their rows are still at hand.
+_RUN = 32
+_USUAL_WIDTHS = padded(TcamSettings.interest_themes), padded(TcamSettings.context_themes)
 
 
 class Side(NamedTuple):
@@ -65,73 +69,99 @@ def visit_items(
     learn_topics: bool,
 ) -> None:
     """The E-step (Eq. 4 to 6, 13, 14) for a range of items, and the M-step of their φ (Eq. 9, 16)."""
-    for item in range(*items):
-        # Unsigned, to spare numba's test for a negative index.
-        cells = range(np.uint64(cuboid.item_starts[item]), np.uint64(cuboid.item_starts[item + 1]))
-        # Two loops, so that the processor need not wait for one cell's division to get on with the next.
-        for cell in cells:
-            prefetch(interest.mixtures[_coming_user(cuboid, cell)])
-            terms.context_ratio[cell] = cuboid.score[cell] / _probability(
-                cuboid, terms, interest, context, item, cell
-            )
-        for cell in cells:
-            prefetch(for_interest.for_mixtures[_coming_user(cuboid, cell)])
-            user, interval = np.uint64(cuboid.user[cell]), np.uint64(cuboid.interval[cell])
-            ratio, mixing = terms.context_ratio[cell], terms.mixing[user]
-            terms.context_ratio[cell] = ratio * (np.float32(1) - mixing)
-            _gather(interest, for_interest, user, item, ratio * mixing)
-            _gather(context, for_context, interval, item, terms.context_ratio[cell])
-        if learn_topics:
-            prior = terms.item_prior[item]
-            _update_item(interest.item_counts[item], for_interest.for_item, for_interest.totals, prior)
-            _update_item(context.item_counts[item], for_context.for_item, for_context.totals, prior)
+    sides, gathered = (interest, context), (for_interest, for_context)
+    widths = len(interest.totals), len(context.totals)
+    if widths == _USUAL_WIDTHS:
+        # A copy whose loops over topics have constant lengths, which makes it a sixth faster.
+        _visit(cuboid, terms, sides, gathered, _USUAL_WIDTHS, items, learn_topics)
+    else:
+        _visit(cuboid, terms, sides, gathered, widths, items, learn_topics)
 
 
 @inlined_kernel
-def _coming_user(cuboid: Cuboid, cell: int) -> np.uint64:
-    return np.uint64(cuboid.user[np.uint64(min(integer(cell) + _AHEAD, len(cuboid.user) - 1))])
+def _visit(
+    cuboid: Cuboid,
+    terms: Terms,
+    sides: tuple[Side, Side],
+    gathered: tuple[Gathered, Gathered],
+    widths: tuple[int, int],
+    items: tuple[int, int],
+    learn_topics: bool,
+) -> None:
+    (interest, context), (for_interest, for_context) = sides, gathered
+    end = cuboid.item_starts[items[1]]
+    for first in range(cuboid.item_starts[items[0]], end, _RUN):
+        # Unsigned, to spare numba's test for a negative index.
+        cells = range(np.uint64(first), np.uint64(min(first + _RUN, end)))
+        # Two loops, so that the processor need not wait for one cell's division to get on with the next.
+        for cell in cells:
+            _prefetch_user(interest.mixtures, widths[0], cuboid, cell)
+            probability = _probability(cuboid, terms, sides, widths, cell)
+            terms.context_ratio[cell] = cuboid.score[cell] / probability
+        for cell in cells:
+            _prefetch_user(for_interest.for_mixtures, widths[0], cuboid, cell)
+            user, interval, item = _place(cuboid, cell)
+            ratio, mixing = terms.context_ratio[cell], terms.mixing[user]
+            terms.context_ratio[cell] = context_ratio = ratio * (np.float32(1) - mixing)
+            _gather(interest, for_interest, widths[0], user, item, ratio * mixing)
+            _gather(context, for_context, widths[1], interval, item, context_ratio)
+            if learn_topics and integer(cell) + 1 == cuboid.item_starts[item + np.uint64(1)]:
+                _update_item(interest, for_interest, widths[0], item, terms.item_prior[item])
+                _update_item(context, for_context, widths[1], item, terms.item_prior[item])
+
+
+@inlined_kernel
+def _place(cuboid: Cuboid, cell: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    return np.uint64(cuboid.user[cell]), np.uint64(cuboid.interval[cell]), np.uint64(cuboid.item[cell])
+
+
+@inlined_kernel
+def _prefetch_user(rows: np.ndarray, width: int, cuboid: Cuboid, cell: int) -> None:
+    user = np.uint64(cuboid.user[np.uint64(min(integer(cell) + _AHEAD, len(cuboid.user) - 1))])
+    for at in range(0, width, WIDTH):
+        prefetch_line(rows.ctypes.data + np.uint64(4 * (integer(user) * width + at)))
 
 
 @inlined_kernel
 def _probability(
-    cuboid: Cuboid, terms: Terms, interest: Side, context: Side, item: int, cell: int
+    cuboid: Cuboid, terms: Terms, sides: tuple[Side, Side], widths: tuple[int, int], cell: int
 ) -> np.float32:
     """Eq. 1"""
-    user, interval = np.uint64(cuboid.user[cell]), np.uint64(cuboid.interval[cell])
+    user, interval, item = _place(cuboid, cell)
     mixing = terms.mixing[user]
     rest = np.float32(1) - mixing
-    by_topics = _by_topic(interest, user, item) * mixing + _by_topic(context, interval, item) * rest
+    by_interest = _by_topic(sides[0], widths[0], user, item) * mixing
+    by_topics = by_interest + _by_topic(sides[1], widths[1], interval, item) * rest
     return np.float32(total(by_topics) + rest * terms.item_context[cell])
 
 
 @inlined_kernel
-def _by_topic(side: Side, row: np.uint64, item: int) -> Lanes:
+def _by_topic(side: Side, width: int, row: np.uint64, item: np.uint64) -> Lanes:
     """The lanes add up to Eq. 2 or 12."""
     sums = spread(0)
-    for at in range(0, len(side.totals), WIDTH):
+    for at in range(0, width, WIDTH):
         sums += load(side.mixtures, (row, at)) * load(side.item_counts, (item, at))
     return sums
 
 
 @inlined_kernel
-def _gather(side: Side, gathered: Gathered, row: np.uint64, item: int, ratio: np.float32) -> None:
+def _gather(
+    side: Side, gathered: Gathered, width: int, row: np.uint64, item: np.uint64, ratio: np.float32
+) -> None:
     for_mixtures, for_item = gathered.for_mixtures, gathered.for_item
-    for at in range(0, len(side.totals), WIDTH):
-        store(
-            for_mixtures,
-            (row, at),
-            load(for_mixtures, (row, at)) + ratio * load(side.item_counts, (item, at)),
-        )
-        store(for_item, at, load(for_item, at) + ratio * load(side.mixtures, (row, at)))
+    for at in range(0, width, WIDTH):
+        mixture, counts = load(side.mixtures, (row, at)), load(side.item_counts, (item, at))
+        store(for_mixtures, (row, at), load(for_mixtures, (row, at)) + ratio * counts)
+        store(for_item, at, load(for_item, at) + ratio * mixture)
 
 
-@kernel
-def _update_item(counts: np.ndarray, gathered: np.ndarray, totals: np.ndarray, prior: float) -> None:
-    for at in range(0, len(counts), WIDTH):
-        updated = load(counts, at) * load(gathered, at) + prior
-        store(counts, at, updated)
-        store(totals, at, load(totals, at) + updated)
-        store(gathered, at, 0)
+@inlined_kernel
+def _update_item(side: Side, gathered: Gathered, width: int, item: np.uint64, prior: float) -> None:
+    for at in range(0, width, WIDTH):
+        updated = load(side.item_counts, (item, at)) * load(gathered.for_item, at) + prior
+        store(side.item_counts, (item, at), updated)
+        store(gathered.totals, at, load(gathered.totals, at) + updated)
+        store(gathered.for_item, at, 0)
 
 
 @kernel

@@ -103,10 +103,12 @@ def _entries(fit: Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _topic_entries(fit: Fit, topics: Topics, first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    prior, counts = fit.terms.item_prior, topics.item_counts
+    # With its padding, which holds only the prior: whole rows are compared much faster.
+    prior, counts = fit.terms.item_prior, topics.side.item_counts
     least = prior + np.minimum(_LEAST_SHARE * fit.item_scores, _LEAST_COUNT)
-    item, topic = np.divmod(np.flatnonzero(counts > least[:, None]), max(topics.count, 1))
-    return item, first + topic, counts[item, topic] - prior[item]
+    kept = np.flatnonzero(counts > least[:, None])
+    item = kept // max(counts.shape[1], 1)
+    return item, first + kept - item * counts.shape[1], counts.take(kept) - prior[item]
 
 
 _NONE = np.empty(0, np.float32)
