@@ -107,7 +107,7 @@ class _Unthreaded(driver.AIOKafkaConsumerThread):
         consumer._isolation_level = "read_committed"
         # An offset outside the log must reach us as an error, never be reset in silence.
         consumer._auto_offset_reset = "none"
-        # One request serves all partitions, so one that is asked for waits out the long poll of the others.
+        # Until a feed chooses: offsets are looked up on the same connection, behind any fetch.
         consumer._fetch_max_wait_ms = 20
         consumer._max_poll_interval_ms = sys.maxsize
         await consumer.start()

@@ -16,6 +16,8 @@ _POLL_SECONDS = 0.1
 # A partition that has lag and yet delivers nothing, having no leader, must not hold up the others.
 _PATIENCE_SECONDS = 2.0
 _LONGEST_REST_SECONDS = 0.1
+# How long the broker may hold a request for which it has nothing. Each empty answer costs a millisecond.
+_LONG_WAIT_MS, _SHORT_WAIT_MS = 250, 20
 # aiokafka reads an empty set of partitions as all of them.
 _NO_PARTITION = TopicPartition("", -1)
 
@@ -119,4 +121,7 @@ class Feed:
         rest = self._resting_until - time.monotonic()
         if rest > 0:
             return [], {}, rest, False, []
-        return Fetcher._get_actions_per_node(self._consumer._fetcher, assignment)
+        fetcher = self._consumer._fetcher
+        # A partition that still has records is left out, and cannot be fetched until the request returns.
+        fetcher._fetch_max_wait_ms = _SHORT_WAIT_MS if fetcher._records else _LONG_WAIT_MS
+        return Fetcher._get_actions_per_node(fetcher, assignment)
