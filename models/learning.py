@@ -11,15 +11,19 @@ from models.items.counting import count_use, count_words, standing
 from models.items.inbox import count_arrivals
 from models.items.records import Catalog
 from models.posts import Action
+from models.prefetching import prefetch_record
 from models.ranking.before import Replay, rank_before
 from models.ranking.records import Request
 from models.state import State
 from models.terec.steps import start_factors
-from models.terec.update import MOST_PASSED, learn_choice, learn_event
+from models.terec.update import MOST_PASSED, learn_choice, learn_event, prefetch_negatives
 from models.users import feedback
 from models.users.history import note_predecessors, note_visit, remember
+from models.users.records import HEADER
 from models.words.embedding import learn_affinities
 from models.words.tokens import span
+
+_USER_HEADER_SIZE = HEADER.itemsize
 
 
 @kernel
@@ -31,6 +35,7 @@ def learn_batch(state: State, batch: Batch, served: Request, replay: Replay) -> 
         if len(arrivals):
             reached = own_time(state.catalog.public.clock, time)
             arrivals = arrivals[count_arrivals(state.catalog, state.serving, arrivals, reached) :]
+        _prefetch(state, batch, min(row + 1, len(batch.user) - 1))
         is_current = time >= user.forgotten_before
         is_post = action == Action.USE and is_current and feedback.is_new_post(user, batch.id[row])
         if is_post:
@@ -54,6 +59,14 @@ def learn_batch(state: State, batch: Batch, served: Request, replay: Replay) -> 
 
 
 @inlined_kernel
+def _prefetch(state: State, batch: Batch, row: int) -> None:
+    """Learning waits for memory more than it computes, so each row's records are asked for a row ahead."""
+    prefetch_record(state.users, integer(batch.user[row]), _USER_HEADER_SIZE)
+    for slot in batch.items.values[span(batch.items, row)]:
+        prefetch_record(state.catalog.items, integer(slot), state.catalog.items.itemsize)
+
+
+@inlined_kernel
 def _learn_post(state: State, batch: Batch, row: int) -> None:
     catalog, user, lesson = state.catalog, state.users[batch.user[row]], state.lesson
     time, uses = own_time(catalog.public.clock, batch.time[row]), batch.uses[span(batch.items, row)]
@@ -69,6 +82,7 @@ def _learn_post(state: State, batch: Batch, row: int) -> None:
             continue
         use.user, use.shard, use.time, use.row = user.identity, user.shard, batch.time[row], row
         use.slot, use.rating = slot, batch.weight[row]
+        prefetch_negatives(state.terec, catalog, user)
         remember(user, state.shelves[user.shelf], key, time, catalog.interval, use)
         note_predecessors(user, catalog.items, catalog.by_key, use)
         if lesson.stride:

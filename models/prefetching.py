@@ -21,6 +21,13 @@ def prefetch(row: np.ndarray) -> None:
         prefetch_line(row.ctypes.data + np.uint64(4 * at))
 
 
+@kernel
+def prefetch_record(records: np.ndarray, index: int, size: int) -> None:
+    """The first `size` bytes of a record."""
+    for at in range(0, size, CACHE_LINE):
+        prefetch_line(records.ctypes.data + np.uint64(index * records.itemsize + at))
+
+
 def _emit_prefetch(context: Any, builder: Any, _: Any, arguments: Any) -> None:
     word, pointer = ir.IntType(32), builder.inttoptr(arguments[0], cgutils.voidptr_t)
     shape = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])

@@ -7,6 +7,7 @@ from models.items.index import find_slot
 from models.items.records import BOARD_SIZE, LATEST_USES, SUCCESSORS, TREND_USERS, TRENDS, Withheld
 from models.items.successors import successor_mass
 from models.lanes import WIDTH, store
+from models.prefetching import CACHE_LINE, prefetch, prefetch_record
 from models.ranking.records import BARRED, MOST_CANDIDATES, Request
 from models.terec.steps import rate
 from models.users.earlier import surely_used_earlier
@@ -52,10 +53,15 @@ def offer_history(
 ) -> None:
     """Newest first."""
     length = integer(user.lengths[Section.HISTORY])
+    for place in range(length):
+        prefetch_record(items, integer(user.history[place].slot), CACHE_LINE)
     for back in range(length):
         entry = user.history[length - 1 - back]
         slot = slot_of_entry(entry, items, index)
         pool.liked[back], pool.liking[back] = slot, np.sqrt(entry.habit.counts[WEEKS])
+        if back < LEADS:
+            prefetch(items[slot].successors)
+            prefetch(items[slot].successor_weights)
         if pool.only_new:
             _bar(pool, places, slot)
         elif not places[slot] and withheld[slot] != Withheld.FROM_ALL:

@@ -45,17 +45,25 @@ class Terec(NamedTuple):
 @inlined_kernel
 def learn_event(terec: Terec, catalog: Catalog, user: Record, slot: int) -> None:
     """Learn the item that has just become the latest of the user's history."""
-    bits = draw(user.identity + terec.reservoirs.seed, user.events)
+    bits = _bits_of(terec, user, user.events)
     positives = sample_positives(terec, catalog.items, catalog.by_key, user, slot, bits)
     negatives = sample_negatives(terec.negatives, catalog.items, catalog.public, user, draw(bits, -1))
     _compete(terec, catalog.items, user, positives, negatives)
     enter(terec.reservoirs, user, catalog.items[slot].key)
 
 
+@inlined_kernel
+def prefetch_negatives(terec: Terec, catalog: Catalog, user: Record) -> None:
+    """Those of the user's next event, which arrive from memory while the event is counted."""
+    bits = draw(_bits_of(terec, user, user.events + 1), -1)
+    for turn in range(_DRAWS):
+        prefetch(catalog.items[_drawn(catalog.items, catalog.public, bits, turn)].factors)
+
+
 @kernel
 def learn_choice(terec: Terec, catalog: Catalog, user: Record, taken: int, passed: int) -> None:
     """Section 3.1: the first `passed` of `terec.negatives` lost to the item taken, or to none (slot 0)."""
-    bits = draw(user.identity + terec.reservoirs.seed, user.events + user.last_seen)
+    bits = _bits_of(terec, user, user.events + user.last_seen)
     positives = sample_positives(terec, catalog.items, catalog.by_key, user, taken, bits)
     _compete(terec, catalog.items, user, positives, passed)
 
@@ -79,8 +87,7 @@ def sample_negatives(
 ) -> int:
     """Items that the user has not used: some that the model rates highly, and one that is popular now."""
     for turn in range(_DRAWS):
-        negatives[turn] = 1 + below(draw(bits, turn), min(public.births, len(items) - 1))
-        prefetch(items[negatives[turn]].factors)
+        negatives[turn] = _drawn(items, public, bits, turn)
     for group in range(_HIGHLY_RATED):
         negatives[group] = _best_rated(items, user, negatives[group:_DRAWS:_HIGHLY_RATED])
     negatives[_HIGHLY_RATED] = _popular(public, draw(bits, _DRAWS))
@@ -89,6 +96,16 @@ def sample_negatives(
         negatives[count] = slot
         count += items[slot].users > 0 and not has_used(user, items[slot].key)
     return count
+
+
+@inlined_kernel
+def _bits_of(terec: Terec, user: Record, turn: int) -> int:
+    return draw(user.identity + terec.reservoirs.seed, turn)
+
+
+@kernel
+def _drawn(items: np.ndarray, public: Record, bits: int, turn: int) -> int:
+    return 1 + below(draw(bits, turn), min(public.births, len(items) - 1))
 
 
 @kernel
