@@ -17,12 +17,12 @@ from implicit.cpu.bpr import BayesianPersonalizedRanking
 from scipy.sparse import csr_matrix
 
 from benchmarks.timing import best_seconds
+from models.numbering import number
 from models.planted import plant
 from models.tcam.cuboid import Cells
 from models.tcam.fitting import label_cells
 from models.tcam.installing import serving_of
 from models.tcam.job import RefitJob
-from models.tcam.numbering import number
 from models.tcam.query import NOW, ask
 from models.tcam.settings import TcamSettings, Variant
 from models.tcam.themes import Themes

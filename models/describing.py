@@ -79,7 +79,7 @@ def describe_trends(side: ItemSide, trending: Lists) -> views.Trends:
     on_boards = on_boards[catalog.withheld[on_boards] == Withheld.NO]
     bursts = _burstiness(side, on_boards)
     order = np.argsort(-bursts, kind="stable")[
-        : min(trending.item.shape[1], np.count_nonzero(bursts >= BURSTING))
+        : min(trending.entry.shape[1], np.count_nonzero(bursts >= BURSTING))
     ]
     return views.Trends(
         time=side.time,

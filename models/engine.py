@@ -10,28 +10,27 @@ from typing import NamedTuple
 import numpy as np
 
 from models import describing, views
+from models.actions import carry_out
 from models.batching import Batch, batch_of, parts_of
 from models.blend.lessons import LESSON, YARDSTICKS
 from models.items.side import ItemSide, ItemSnapshot
 from models.items.updates import ItemUpdate
 from models.learning import learn_batch
+from models.listing import NO_DRAFT, Lister
 from models.lists import Lists, Query
 from models.memory import one_record
 from models.packing import unpack
-from models.posts import Action, Posts
+from models.posts import Posts
 from models.ranking.before import Replay
-from models.ranking.lists import list_users, named
-from models.ranking.queries import request_for, with_best_items
-from models.ranking.records import POOL, Answers, Request, Scorer
+from models.ranking.lists import named
+from models.ranking.records import POOL, Answers, Scorer
 from models.settings import EngineSettings
-from models.sharding import shards_of
 from models.state import State
 from models.tcam.job import RefitJob
 from models.tcam.themes import Themes
 from models.terec.update import Terec
-from models.users.cache import NOBODY, FetchRows, UserCache
-from models.users.publishing import Publishing
-from models.words.tokens import Tokens, tokenise
+from models.users.cache import FetchRows, UserCache
+from models.words.tokens import tokenise
 
 __all__ = ["Changes", "Engine", "FetchRows", "ItemSnapshot"]
 
@@ -56,16 +55,15 @@ class Engine:
         self.settings = settings
         self.side = ItemSide(settings, snapshot)
         self._fetch_rows = fetch_rows
-        self._cache = UserCache(settings, fetch_rows)
-        self._publishing = Publishing(settings, self._cache, self.side)
+        # For each open shard, its reservoir's count as last stored.
+        self._shards = {} if fetch_rows else dict.fromkeys(range(settings.shards), 0)
+        self._cache = UserCache(settings, fetch_rows, self._shards)
         self._terec = Terec.of(settings)
         self._pool, self._lesson = one_record(POOL), one_record(LESSON)
         self._places = np.zeros(self.side.table.capacity, np.int16)
-        self._no_draft = tokenise([""])
-        self._served = self._request(Query())
-        self._no_replay = Replay(self._served, self._no_draft, Answers.empty(0, 1), False)
-        # For each open shard, its reservoir's count as last stored.
-        self._shards = {} if fetch_rows else dict.fromkeys(range(settings.shards), 0)
+        self._lister = Lister(settings, self.side, self._cache, self._state)
+        self._publishing = self._lister.publishing
+        self._no_replay = Replay(self._lister.served, NO_DRAFT, Answers.empty(0, 1), False)
 
     # Learning
 
@@ -76,8 +74,7 @@ class Engine:
         """
         refused = np.zeros(len(posts), bool)
         for rows in parts_of(posts, self._cache, self.side.table):
-            part = posts if rows == slice(0, len(posts)) else posts.take(rows)
-            refused[rows] = self._learn(part, self._no_replay).refused
+            refused[rows] = self._learn(posts.take(rows), self._no_replay).refused
         return refused
 
     def replay(
@@ -89,10 +86,10 @@ class Engine:
         drafts: np.ndarray | None = None,
     ) -> Lists:
         """Learn just as `learn` does, and return the list before each row, made from `drafts` if given."""
-        request = self._request(Query(k, model, new=new))
+        request = self._lister.request(Query(k, model, new=new))
         is_like_a_lesson = request.scorer == Scorer.BLEND and request.k == self.settings.k
         is_like_a_lesson &= not new and drafts is None
-        parts = [self._no_lists(request.k)]
+        parts = [self._lister.none(request.k)]
         for rows in parts_of(posts, self._cache, self.side.table):
             part = posts.take(rows)
             texts = tokenise(part.text if drafts is None else drafts[rows])
@@ -117,35 +114,30 @@ class Engine:
 
     @property
     def awaiting_lists(self) -> int:
-        return len(self._publishing.due)
+        return self._publishing.due_count
 
     def take_lists(self) -> Lists:
         """A new list for each user who has changed, and for some whose list the trends have changed."""
         return Lists.concatenate([self.take_due_lists(), self.take_stale_lists()])
 
     def take_stale_lists(self) -> Lists:
-        stale = self._publishing.take_stale()
-        return self._publish(stale, only_changed=True) if len(stale) else self._no_lists(self.settings.k)
+        return self._lister.take_stale()
 
     def take_due_lists(self, shard: int | None = None, most: int | None = None) -> Lists:
         """Only for users who have changed: all of them, those of one shard, or the first so many."""
-        parts = [self._publish(self._cache.load(names)) for names in self._publishing.take_due(shard, most)]
-        return Lists.concatenate(parts or [self._no_lists(self.settings.k)])
+        return self._lister.take_due(shard, most)
 
     def trending_list(self) -> Lists:
         return self.recommend(None, Query())
 
     def recommend(self, user: str | None, query: Query) -> Lists:
         """One fresh list. An unknown user gets what is trending, which the blend weighs for a newcomer."""
-        slots, draft = self._find(user), tokenise([query.text]) if query.text else self._no_draft
-        request = with_best_items(self._request(query), query, self.side.table)
-        answers = self._list(request, slots, draft)
-        return named(answers, np.array([user or ""], object), self.side.table)
+        return self._lister.fresh(user, query)
 
     # Views
 
     def user(self, name: str) -> views.UserView | None:
-        slots = self._find(name)
+        slots = self._cache.find(name)
         user, shelf = self._cache.users[slots[0]], self._cache.shelves[slots[0]]
         is_blank = self._cache.are_blank(slots)[0]
         return None if is_blank else describing.describe_user(self.side, name, user, shelf)
@@ -161,11 +153,7 @@ class Engine:
 
     def active_users(self, count: int) -> list[str]:
         """Of the users in memory, those seen last."""
-        slots = self._cache.held()
-        slots = slots[~self._cache.are_blank(slots)]
-        order = np.argsort(self._cache.users["last_seen"][slots], kind="stable")[::-1]
-        names: list[str] = self._cache.names[slots[order[:count]]].tolist()
-        return names
+        return self._cache.seen_last(count)
 
     def item(self, name: str) -> views.ItemView | None:
         slot = int(self.side.table.slots_of([name])[0])
@@ -271,7 +259,7 @@ class Engine:
 
     def _learn(self, posts: Posts, replay: Replay) -> Batch:
         batch = batch_of(posts, self._cache, self.side)
-        learn_batch(self._state(), batch, self._served, replay)
+        learn_batch(self._state(), batch, self._lister.served, replay)
         changed = batch.user[batch.changed]
         self._cache.changed[changed] = True
         self._publishing.make_due(changed)
@@ -280,49 +268,11 @@ class Engine:
         self.side.finish_arrivals()
         if self._fetch_rows:
             self.side.outbox.add_uses(uses, batch.tokens)
-        if posts.action.any():
-            self._pass_on_actions(posts, batch)
+        for shard, update in carry_out(posts, batch.user, self._cache) if posts.action.any() else ():
+            self.side.add_update(update)
+            if self._fetch_rows:
+                self.side.outbox.add(shard, update)
         return batch
-
-    def _pass_on_actions(self, posts: Posts, batch: Batch) -> None:
-        """Forgets and blocks also concern the item side of every worker."""
-        for row in np.flatnonzero(posts.action >= Action.FORGET).tolist():
-            user, action = self._cache.users[batch.user[row]], posts.action[row]
-            if action == Action.FORGET:
-                self._cache.wipe(batch.user[[row]])
-            items = posts.items.values[posts.items.starts[row] : posts.items.starts[row + 1]]
-            updates = [ItemUpdate(item=item, blocked=bool(action == Action.BLOCK)) for item in items]
-            for update in (
-                [ItemUpdate(forgotten_user=int(user["identity"]))] if action == Action.FORGET else updates
-            ):
-                self.side.add_update(update)
-                if self._fetch_rows:
-                    self.side.outbox.add(int(user["shard"]), update)
-
-    def _publish(self, slots: np.ndarray, only_changed: bool = False) -> Lists:
-        answers = self._list(self._served, slots, self._no_draft, is_for_later=True)
-        gone, differs = self._publishing.note_lists(slots, answers)
-        names, kept = self._cache.names[slots], ~gone & differs if only_changed else ~gone
-        lists = named(answers if kept.all() else answers.take(kept), names[kept], self.side.table)
-        return lists._replace(gone=names[gone].tolist())
-
-    def _list(
-        self, request: Request, slots: np.ndarray, draft: Tokens, is_for_later: bool = False
-    ) -> Answers:
-        answers = Answers.empty(len(slots), request.k)
-        list_users(self._state(), request, slots, draft, is_for_later, answers)
-        return answers
-
-    def _no_lists(self, k: int) -> Lists:
-        return named(Answers.empty(0, k), np.empty(0, object), self.side.table)
-
-    def _find(self, user: str | None) -> np.ndarray:
-        """A user of a shard that is not open is as unknown as no user."""
-        is_known = user is not None and shards_of([user], self.settings.shards)[0] in self._shards
-        return self._cache.load([user]) if is_known and user else np.array([NOBODY])
-
-    def _request(self, query: Query) -> Request:
-        return request_for(query, self.settings, self.side.table)
 
     def _state(self) -> State:
         side, scratch = self.side, (self._pool, self._lesson, self._places)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import accumulate, chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -38,14 +39,17 @@ class Lists(NamedTuple):
     """A list in each row, best first. Entries past a row's `length` mean nothing."""
 
     user: np.ndarray
+    shard: np.ndarray
     events: np.ndarray
     time: np.ndarray
     length: np.ndarray
-    item: np.ndarray
-    label: np.ndarray
+    entry: np.ndarray
+    """Indexes into `names` and `labels`, which hold an item once however many lists it is in."""
     score: np.ndarray
     reason: np.ndarray
     """Indexes into `REASONS`."""
+    names: list[str]
+    labels: list[str]
     gone: Sequence[str] = ()
     """Users whose list is to be withdrawn, because they were forgotten or have expired."""
 
@@ -53,12 +57,18 @@ class Lists(NamedTuple):
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         if len(parts) == 1:
             return parts[0]
-        *columns, gone = zip(*parts, strict=True)
-        return cls._make([*map(np.concatenate, columns), [user for users in gone for user in users]])
+        firsts = accumulate((len(part.names) for part in parts), initial=0)
+        moved = (part._replace(entry=part.entry + first) for part, first in zip(parts, firsts, strict=False))
+        *columns, names, labels, gone = zip(*moved, strict=True)
+        joined = (list(chain.from_iterable(runs)) for runs in (names, labels, gone))
+        return cls._make([*map(np.concatenate, columns), *joined])
 
     def take(self, rows: np.ndarray) -> "Lists":
-        return Lists._make([*(column[rows] for column in self[:-1]), self.gone])
+        *columns, names, labels, gone = self
+        return Lists._make([*(column[rows] for column in columns), names, labels, gone])
 
     def items_of(self, row: int) -> list[str]:
-        items: list[str] = self.item[row, : self.length[row]].tolist()
-        return items
+        return [self.names[entry] for entry in self.entry[row, : self.length[row]].tolist()]
+
+    def labels_of(self, row: int) -> list[str]:
+        return [self.labels[entry] for entry in self.entry[row, : self.length[row]].tolist()]

@@ -61,5 +61,5 @@ def _blend_tables(engine: Engine) -> dict[str, Table]:
 
 def _trending_tables(engine: Engine) -> dict[str, Table]:
     top = engine.recommend(None, Query(LONGEST_LIST, "trending"))
-    listed = 0, slice(top.length[0])
-    return {"score": {"item": top.item[listed], "label": top.label[listed], "value": top.score[listed]}}
+    items, labels = np.array(top.items_of(0), object), np.array(top.labels_of(0), object)
+    return {"score": {"item": items, "label": labels, "value": top.score[0, : top.length[0]]}}

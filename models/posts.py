@@ -113,11 +113,17 @@ class Posts(msgspec.Struct, frozen=True, array_like=True):
 
     def take(self, rows: np.ndarray | slice) -> "Posts":
         """The given rows, by index, mask or a slice without a step."""
+        if covers(rows, len(self)):
+            return self
         columns = msgspec.structs.astuple(self)
         return Posts(*(column.take(rows) if type(column) is Ragged else column[rows] for column in columns))  # type: ignore[arg-type]
 
     def __len__(self) -> int:
         return len(self.time)
+
+
+def covers(rows: np.ndarray | slice, count: int) -> bool:
+    return isinstance(rows, slice) and rows.indices(count) == (0, count, 1)
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:

@@ -4,15 +4,18 @@ from dataclasses import replace
 
 from models.engine import Engine, ItemSnapshot
 from models.items.intervals import drop_farthest
-from models.lists import Query
+from models.lists import Lists, Query
 from models.packing import pack, unpack
 from models.posts import Action, Post, Posts
 from models.settings import EngineSettings
 from models.tcam.themes import Themes
 
 
-def warm_up(settings: EngineSettings) -> None:
-    """A worker that compiled later would miss its heartbeats. Tiny limits make every path run."""
+def warm_up(settings: EngineSettings) -> Lists:
+    """A worker that compiled later would miss its heartbeats. Tiny limits make every path run.
+
+    Returns a list, for the kernels of whoever reads lists.
+    """
     settings = replace(settings, shards=1, max_items=16, cached_users=4, k=3, fit_iterations=2)
     first, second = (Engine(settings, lambda _, keys: [None] * len(keys)) for _ in range(2))
     first.open_shard(0)
@@ -30,8 +33,8 @@ def warm_up(settings: EngineSettings) -> None:
     drop_farthest(second.side.table.catalog.intervals.copy(), now=0, count=1, start=0)
     Engine(settings, snapshot=unpack(pack(second.snapshot()), ItemSnapshot))
 
-    first.recommend("user0", Query(text="some words", prefix="tag", exclude=["tag1"]))
     first.user("user0"), first.item("tag19"), first.trends(3), first.themes(), first.active_users(1)
+    return first.recommend("user0", Query(text="some words", prefix="tag", exclude=["tag1"]))
 
 
 def _posts() -> Posts:

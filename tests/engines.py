@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from models.engine import Engine
-from models.lists import REASONS, Query
+from models.lists import REASONS, Lists, Query
 from models.posts import Action, Post, Posts
+from models.ranking.records import Answers
 from models.settings import EngineSettings
 
 NOW = 1_700_000_000
@@ -70,6 +71,19 @@ def items(engine, user, **query):
 def reasons(engine, user, **query):
     lists = engine.recommend(user, Query(**query))
     return dict(zip(lists.items_of(0), (REASONS[reason] for reason in lists.reason[0]), strict=False))
+
+
+def lists_of(rows, users=None):
+    """`Lists` that hold these rows of (item, label, score, reason)."""
+    answers = Answers.empty(len(rows), max(map(len, rows), default=0) + 1)
+    names, labels = [], []
+    for row, entries in enumerate(rows):
+        answers.length[row] = len(entries)
+        for rank, (item, label, score, reason) in enumerate(entries):
+            answers.slot[row, rank], answers.score[row, rank] = len(names), score
+            answers.reason[row, rank] = reason
+            names, labels = [*names, item], [*labels, label]
+    return Lists(np.array(users or [""] * len(rows), object), *answers, names, labels)
 
 
 def published(engine):

@@ -3,9 +3,9 @@
 import msgspec
 import numpy as np
 
+from models.numbering import number
 from models.posts import Action, Posts, Ragged, starts_of
 from models.tcam.fitting import numbered
-from models.tcam.numbering import number
 
 
 def well_used(posts: Posts, least_items: int, least_uses: int) -> Posts:

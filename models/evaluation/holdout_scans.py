@@ -6,9 +6,9 @@ import numpy as np
 
 from models.compiled import integer, kernel
 from models.evaluation.holdout_split import Fold, Queries, Ranker
+from models.numbering import grouping_order
 from models.posts import Ragged, starts_of
 from models.selecting import keep_best
-from models.tcam.numbering import grouping_order
 from models.tcam.settings import TcamSettings
 
 _SCORES_AT_ONCE = 2_000_000

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.numbering import number
 from models.tcam.cuboid import Cells
-from models.tcam.numbering import number
 
 
 class Queries(NamedTuple):

@@ -6,9 +6,9 @@ import numpy as np
 
 from models.compiled import kernel
 from models.evaluation.holdout_split import Fold, Queries, Ranker
+from models.numbering import positions
 from models.tcam.installing import serving_of
 from models.tcam.job import RefitJob
-from models.tcam.numbering import positions
 from models.tcam.query import aim
 from models.tcam.serving import Serving
 from models.tcam.settings import TcamSettings, Variant

@@ -87,9 +87,6 @@ def _numbers(names: np.ndarray) -> dict[str, int]:
 
 
 def _numbered(lists: Lists, numbers: dict[str, int]) -> np.ndarray:
-    names = lists.item.ravel().tolist()
-    items = np.fromiter(map(numbers.get, names, repeat(NO_ITEM)), np.int32, len(names)).reshape(
-        lists.item.shape
-    )
-    items[np.arange(lists.item.shape[1]) >= lists.length[:, None]] = NO_ITEM
+    items: np.ndarray = np.fromiter(map(numbers.get, lists.names, repeat(NO_ITEM)), np.int32)[lists.entry]
+    items[np.arange(items.shape[1]) >= lists.length[:, None]] = NO_ITEM
     return items

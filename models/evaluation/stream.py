@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from models.compiled import kernel
+from models.numbering import grouping_order, number
 from models.posts import Action, Posts, Ragged, starts_of
 from models.settings import EngineSettings
 from models.tcam.fitting import numbered
-from models.tcam.numbering import grouping_order, number
 
 NO_ITEM = -1
 _SHORTEST_SLICE, _LONGEST_SLICE = 8, 1024

@@ -11,6 +11,7 @@ import numpy as np
 from models.items.records import USE
 from models.items.table import ItemTable
 from models.packing import pack
+from models.sharding import rows_by_shard
 from models.words.tokens import Tokens, tokenise
 
 LARGEST_UPDATE = 900_000
@@ -54,8 +55,8 @@ class Outbox:
 
     def add_uses(self, uses: np.ndarray, tokens: Tokens) -> None:
         shards, words = uses["shard"].copy(), tokens.for_learning() if len(tokens.words.values) else None
-        for shard in np.flatnonzero(np.bincount(shards)).tolist():
-            self._waiting[shard].append(_Learned(uses.take(np.flatnonzero(shards == shard)), words))
+        for shard, its in rows_by_shard(shards):
+            self._waiting[shard].append(_Learned(uses.take(its), words))
 
     def add(self, shard: int, update: ItemUpdate) -> None:
         self.seal(shard)

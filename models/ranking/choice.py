@@ -48,7 +48,7 @@ def _weigh_interests(pool: Record, serving: Serving) -> None:
 @kernel
 def _write(answers: Answers, row: int, pool: Record, catalog: Catalog, user: Record, shelf: Record) -> None:
     answers.events[row], answers.time[row] = user.events, catalog.public.clock.now
-    answers.length[row] = pool.best_count
+    answers.shard[row], answers.length[row] = user.shard, pool.best_count
     for rank in range(pool.best_count):
         at = integer(pool.best[rank])
         answers.slot[row, rank], answers.score[row, rank] = pool.slots[at], pool.best_scores[rank]

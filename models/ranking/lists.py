@@ -5,6 +5,7 @@ import numpy as np
 from models.compiled import Record, integer, kernel
 from models.items.table import ItemTable
 from models.lists import Lists
+from models.numbering import number
 from models.ranking.choice import write_answer
 from models.ranking.rank import rank
 from models.ranking.records import Answers, Request
@@ -24,8 +25,10 @@ def list_users(
 
 
 def named(answers: Answers, users: np.ndarray, table: ItemTable) -> Lists:
-    events, time, length, slot, score, reason = answers
-    return Lists(users, events, time, length, table.names[slot], table.labels[slot], score, reason)
+    entries, firsts = number(answers.slot.ravel())
+    slots, entries = answers.slot.take(firsts), entries.reshape(answers.slot.shape)
+    names, labels = table.names[slots].tolist(), table.labels[slots].tolist()
+    return Lists(users, *answers._replace(slot=entries), names, labels)
 
 
 @kernel

@@ -89,6 +89,7 @@ class Request(NamedTuple):
 class Answers(NamedTuple):
     """`Lists` as kernels write them."""
 
+    shard: np.ndarray
     events: np.ndarray
     time: np.ndarray
     length: np.ndarray
@@ -98,7 +99,7 @@ class Answers(NamedTuple):
 
     @classmethod
     def empty(cls, count: int, k: int) -> "Answers":
-        by_list = (np.zeros(count, np.int64) for _ in range(3))
+        by_list = np.zeros((4, count), np.int64)
         return cls(*by_list, *(np.zeros((count, k), kind) for kind in (np.int32, np.float32, np.uint8)))
 
     def take(self, rows: np.ndarray) -> "Answers":

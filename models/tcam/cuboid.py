@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.numbering import grouping_order, number, scramble
 from models.posts import starts_of
-from models.tcam.numbering import grouping_order, number, scramble
 
 # What one user can add to a fit is capped, however often they post and whatever weight they claim.
 MOST_REPEATS = 3

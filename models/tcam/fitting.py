@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.numbering import number
 from models.posts import Action, Posts
 from models.tcam.cuboid import Cells
 from models.tcam.job import RefitJob
-from models.tcam.numbering import number
 from models.tcam.settings import TcamSettings, Variant
 from models.tcam.themes import Themes
 

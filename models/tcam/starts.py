@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from models.numbering import positions
 from models.tcam.em import Fit, Topics
-from models.tcam.numbering import positions
 from models.tcam.themes import Themes
 
 # Drawing a number for every item and topic would take longer than a refit's iterations.

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.numbering import grouping_order
 from models.posts import starts_of
 from models.tcam.em import Fit, Topics
-from models.tcam.numbering import grouping_order
 from models.tcam.settings import Variant
 
 # An entry is kept if it holds this share of its item's score, or this much of one event.

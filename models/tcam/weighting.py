@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.numbering import number, scramble
 from models.tcam.cuboid import Cells
-from models.tcam.numbering import number, scramble
 
 
 class Audience(NamedTuple):

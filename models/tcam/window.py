@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.numbering import grouping_order, number, positions, scramble
 from models.tcam.cuboid import NO_CELLS, Cells
-from models.tcam.numbering import grouping_order, number, positions, scramble
 from models.tcam.settings import TcamSettings
 
 _EVERYONE = 1.0

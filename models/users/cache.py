@@ -1,6 +1,6 @@
 """The users who are in memory, and the changed rows that are on their way to storage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import repeat
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from models.forgetting import MARKER_SIZE, USER_PREFIX, user_key
 from models.memory import SparseRecords, aligned_zeros, as_bytes
 from models.settings import EngineSettings
-from models.sharding import shards_of
+from models.sharding import rows_by_shard, shards_of
 from models.users.records import HEADER, SHELF, UNSHELVED, USER
 from models.users.rows import find_blank, pack_users, unpack_users
 
@@ -27,7 +27,9 @@ _KEY = np.dtype([("prefix", f"S{len(USER_PREFIX)}"), ("identity", "<i8"), ("rest
 class UserCache:
     """A changed user who leaves the cache waits as a row, so the cache never depends on a checkpoint."""
 
-    def __init__(self, settings: EngineSettings, fetch_rows: FetchRows | None) -> None:
+    def __init__(
+        self, settings: EngineSettings, fetch_rows: FetchRows | None, open_shards: Container[int]
+    ) -> None:
         size = settings.cached_users + 1
         self.users = aligned_zeros(size, USER)
         self._shelves = SparseRecords(size, SHELF)
@@ -40,6 +42,8 @@ class UserCache:
         """The number of the `load` that brought each slot's user in."""
         self.loads = 0
         self.most_at_once = settings.cached_users // 2
+        self.before_leaving: Callable[[np.ndarray], None] = lambda _: None
+        self._open_shards = open_shards
         self._keys = np.full(size, None, object)
         self.shards = np.full(size, -1, np.int64)
         self._slots: dict[str, int] = {}
@@ -59,12 +63,25 @@ class UserCache:
         slots = self._slots_of(names)
         self.loads += 1
         self.visits[slots] = self.loads
-        if not slots.all():
+        if np.count_nonzero(slots) < len(slots):
             missing = np.flatnonzero(slots == NOBODY)
             missing_names = [names[at] for at in missing.tolist()]
             self._bring_in(list(dict.fromkeys(missing_names)))
             slots[missing] = self._slots_of(missing_names)
         return slots
+
+    def find(self, name: str | None) -> np.ndarray:
+        """The slot of one user. A user of a shard that is not open is as unknown as no user."""
+        if name and (name in self._slots or shards_of([name], len(self._unsaved))[0] in self._open_shards):
+            return self.load([name])
+        return np.array([NOBODY])
+
+    def seen_last(self, count: int) -> list[str]:
+        slots = self.held()
+        slots = slots[~self.are_blank(slots)]
+        order = np.argsort(self.users["last_seen"][slots], kind="stable")[::-1]
+        names: list[str] = self.names[slots[order[:count]]].tolist()
+        return names
 
     def held(self) -> np.ndarray:
         return np.flatnonzero(self.shards >= 0)
@@ -106,8 +123,7 @@ class UserCache:
             self._make_room(len(names) - len(self._free))
         keys = np.fromiter(map(user_key, names), object, len(names))
         shards, slots = shards_of(names, len(self._unsaved)), self._free[: len(names)]
-        for shard in np.flatnonzero(np.bincount(shards)).tolist():
-            its = shards == shard
+        for shard, its in rows_by_shard(shards):
             unpack_users(self.users, self.shelves, slots[its], self._newest_rows(shard, keys[its].tolist()))
         self.users["identity"][slots] = np.frombuffer(b"".join(keys.tolist()), _KEY)["identity"]
         self.users["shelf"][slots] = slots
@@ -127,9 +143,8 @@ class UserCache:
         count = max(needed, int(len(self.users) * _LEAVING_AT_ONCE))
         leaving = np.sort(idle[np.argsort(self.visits[idle], kind="stable")[:count]])
         changed = leaving[self.changed[leaving]]
-        shards = self.shards[changed]
-        for shard in np.flatnonzero(np.bincount(shards)).tolist():
-            self._save(changed[shards == shard], shard)
+        for shard, its in rows_by_shard(self.shards[changed]):
+            self._save(changed[its], shard)
         self._release(leaving)
 
     def _save(self, slots: np.ndarray, shard: int) -> None:
@@ -140,6 +155,7 @@ class UserCache:
             self.changed[slots] = False
 
     def _release(self, slots: np.ndarray) -> None:
+        self.before_leaving(slots)
         for name in self.names[slots].tolist():
             del self._slots[name]
         for slot in slots[(self.users["lengths"][slots] > UNSHELVED).any(axis=1)].tolist():

@@ -26,30 +26,40 @@ _LISTING = np.dtype([("load", "i8"), ("uses", "i8"), ("time", "i8"), ("last_seen
 
 class Publishing:
     def __init__(self, settings: EngineSettings, cache: UserCache, side: ItemSide) -> None:
-        self.due: dict[str, int] = {}
-        """Users whose lists are due, each with their shard."""
+        self._is_due = np.zeros(len(cache.users), bool)
+        self._departed: dict[str, int] = {}
+        """Users who left the cache while their lists were due, each with their shard."""
+        cache.before_leaving = self._note_leaving
         self._settings, self._cache, self._side = settings, cache, side
         self._public = side.table.catalog.public
         self._listings = np.zeros(len(cache.users), _LISTING)
         self._uses_at_refresh = int(self._public["uses"])
         self._reviewed_blocks = side.blocks
 
-    def make_due(self, slots: np.ndarray) -> None:
-        self.due.update(
-            zip(self._cache.names[slots].tolist(), self._cache.shards[slots].tolist(), strict=True)
-        )
+    @property
+    def due_count(self) -> int:
+        return int(np.count_nonzero(self._is_due)) + len(self._departed)
 
-    def take_due(self, shard: int | None, most: int | None) -> Iterator[list[str]]:
-        """In groups that the cache can hold."""
+    def make_due(self, slots: np.ndarray) -> None:
+        self._is_due[slots] = True
+
+    def take_due(self, shard: int | None, most: int | None) -> Iterator[np.ndarray]:
+        """Slots, in groups that each hold until the next is asked for."""
         self._review_memory()
-        if shard is None:
-            # Shard after shard, so that each has its lists at once, and sends them in one request.
-            names = sorted(self.due, key=self.due.__getitem__)[:most]
-        else:
-            names = [name for name, its in self.due.items() if its == shard][:most]
-        for name in names:
-            del self.due[name]
-        return _groups(names, self._cache.most_at_once)
+        due = self._is_due.nonzero()[0]
+        shards = self._cache.shards[due]
+        # Shard after shard, so that each has its lists at once, and sends them in one request.
+        slots = due[shards.argsort(kind="stable") if shard is None else shards == shard][:most]
+        self._is_due[slots] = False
+        for name in self._cache.names[slots] if self._departed else ():
+            self._departed.pop(name, None)
+        if len(slots):
+            yield slots
+        names = [name for name, its in self._departed.items() if shard in (None, its)]
+        for group in _groups(names[: most and most - len(slots)], self._cache.most_at_once):
+            for name in group:
+                del self._departed[name]
+            yield self._cache.load(group)
 
     def take_stale(self) -> np.ndarray:
         """Slots of the users whose lists have missed most, weighed by how soon they are likely to post."""
@@ -101,7 +111,13 @@ class Publishing:
         self.make_due(slots[expired | self._holds_blocked(cache.users, slots)])
 
     def drop_shard(self, shard: int) -> None:
-        self.due = {name: its for name, its in self.due.items() if its != shard}
+        """After the cache has dropped it."""
+        self._departed = {name: its for name, its in self._departed.items() if its != shard}
+
+    def _note_leaving(self, slots: np.ndarray) -> None:
+        due = slots[self._is_due[slots]]
+        self._is_due[due] = False
+        self._departed.update(zip(self._cache.names[due], self._cache.shards[due].tolist(), strict=True))
 
     def _is_expired(self, last_seen: np.ndarray) -> np.ndarray:
         expiry = self._settings.user_expiry

@@ -31,7 +31,7 @@ def letters_of(text: str) -> np.ndarray:
     """For each character, the code point of its plain form shifted by `KIND_BITS`, plus its kind."""
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     letters = _LETTERS.take(codes)
-    if letters.all():
+    if np.count_nonzero(letters) == len(letters):
         return letters
     for code in np.unique(codes[letters == UNSEEN]).tolist():
         plain = _plain(chr(code))

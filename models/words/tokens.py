@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.compiled import kernel
-from models.posts import Ragged, starts_of
+from models.posts import Ragged
 from models.words.letters import (
     BREAK,
     IDEOGRAPH,
@@ -55,17 +55,15 @@ class Tokens(NamedTuple):
 def tokenise(texts: Sequence[str] | np.ndarray) -> Tokens:
     if isinstance(texts, np.ndarray):
         texts = texts.tolist()
-    lengths = (
-        np.fromiter(map(len, texts), np.int64, len(texts)) if any(texts) else np.zeros(len(texts), np.int64)
-    )
-    if lengths.max(initial=0) > MAX_CHARACTERS:
+    text = "".join(texts)
+    if len(text) > MAX_CHARACTERS and max(map(len, texts)) > MAX_CHARACTERS:
         return tokenise([text[:MAX_CHARACTERS] for text in texts])
-    letters = Ragged(starts_of(lengths), letters_of("".join(texts)))
-    room = 2 * len(letters.values)
-    words = Ragged(np.zeros_like(letters.starts), np.empty(room, np.uint32))
-    grams = Ragged(np.zeros_like(letters.starts), np.empty(room, np.uint16))
-    if room:
-        _tokenise(letters, words, grams, np.empty(_RECENT, np.uint32))
+    words = Ragged(np.zeros(len(texts) + 1, np.int64), np.empty(2 * len(text), np.uint32))
+    grams = Ragged(np.zeros(len(texts) + 1, np.int64), np.empty(2 * len(text), np.uint16))
+    if not text:
+        return Tokens(words, grams)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    _tokenise(letters_of(text), lengths, words, grams, np.empty(_RECENT, np.uint32))
     return Tokens(*(Ragged(starts, values[: starts[-1]].copy()) for starts, values in (words, grams)))
 
 
@@ -80,9 +78,11 @@ def has_words(tokens: Tokens, row: int) -> bool:
 
 
 @kernel
-def _tokenise(letters: Ragged, words: Ragged, grams: Ragged, recent: np.ndarray) -> None:
-    for row in range(len(letters.starts) - 1):
-        text = letters.values[span(letters, row)]
+def _tokenise(
+    letters: np.ndarray, lengths: np.ndarray, words: Ragged, grams: Ragged, recent: np.ndarray
+) -> None:
+    for row, length in enumerate(lengths):
+        text, letters = letters[:length], letters[length:]
         found = words.values[words.starts[row] :]
         words.starts[row + 1] = words.starts[row] + _drop_repeats(found, _write_words(text, found), recent)
         grams.starts[row + 1] = grams.starts[row] + _write_grams(text, grams.values[grams.starts[row] :])

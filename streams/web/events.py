@@ -44,7 +44,7 @@ async def post_events(call: Call, parameters: EventsParameters, body: Event | li
         raise ApiError(422, first.detail, field(first.index, first.field))
 
     places = await _submit(call, events, values)
-    shards = shards_of(reading.posts.user, service.settings.engine.shards).tolist()
+    shards = shards_of(reading.posts.user.tolist(), service.settings.engine.shards).tolist()
     positions = [Position(shard, *places[at]) for shard, at in zip(shards, reading.origin, strict=True)]
     learned = parameters.wait and await until_learned(call, positions)
     if learned and (hides := list(compress(positions, reading.posts.action == Action.HIDE))):

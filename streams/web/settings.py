@@ -3,6 +3,7 @@
 import re
 import socket
 from dataclasses import dataclass, field
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -73,6 +74,7 @@ class ClientSettings(AccessSettings):
         return _url("localhost" if self.host in EVERY_ADDRESS else self.host, self.port or FIRST_PORT)
 
 
+@lru_cache(maxsize=16)
 def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback

@@ -1,6 +1,6 @@
 """Posts on their way from a source to a shard, each with its place in that source."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from hashlib import blake2b
 from itertools import count
 from typing import Self
@@ -8,8 +8,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from models.posts import Posts
-from models.sharding import shards_of
+from models.posts import Posts, covers
 from streams.state.format import Marks
 
 # A record may hold many posts (a page of tweets), and each needs a position of its own.
@@ -35,6 +34,8 @@ class SourcedPosts(msgspec.Struct, frozen=True, array_like=True):
         return cls(Posts.concatenate(posts), *map(np.concatenate, columns))
 
     def take(self, rows: np.ndarray | slice) -> "SourcedPosts":
+        if covers(rows, len(self)):
+            return self
         return SourcedPosts(
             self.posts.take(rows), self.source[rows], self.position[rows], self.produced[rows]
         )
@@ -54,13 +55,6 @@ class SourcedPosts(msgspec.Struct, frozen=True, array_like=True):
 
     def __len__(self) -> int:
         return len(self.position)
-
-
-def by_shard(users: Iterable[str], shard_count: int) -> Iterator[tuple[int, np.ndarray]]:
-    """Each shard that has any of the users, and their indexes."""
-    shards = shards_of(users, shard_count)
-    for shard in np.flatnonzero(np.bincount(shards)).tolist():
-        yield shard, np.flatnonzero(shards == shard)
 
 
 def source_id(topic_id: str, partition: int) -> int:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from models.lists import Lists
 from streams.cluster.topics import Topics
@@ -14,6 +15,7 @@ from streams.state.layout import layout_of
 from streams.state.rows import Rows
 from streams.worker.monitor import Monitor
 from streams.worker.settings import Settings
+from streams.worker.slicing import Pace
 
 _REMEMBERED_REFUSALS = 20_000
 """Twice what a request can send. Each is asked about within seconds, or never."""
@@ -53,6 +55,10 @@ class Context:
     """The last trending list, for answers while the engine is being restored."""
     refused_hides: deque[tuple[int, int]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_REFUSALS))
     """The partition and offset of each of the latest, in the events topic."""
+
+    @cached_property
+    def pace(self) -> Pace:
+        return Pace(self.monitor.has_backlog)
 
     @property
     def inputs(self) -> list[str]:

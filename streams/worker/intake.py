@@ -41,7 +41,7 @@ class Intake:
     ) -> None:
         self._context, self._feed, self._writer, self._learner = context, feed, writer, learner
         self._rejects = Rejects(context)
-        self._slicer = Slicer()
+        self._slicer = Slicer(context.pace)
         self._merge = Merge(feed)
         for partition, start in starts.items():
             self._merge.open(partition, *start)
@@ -52,7 +52,7 @@ class Intake:
         with self._slicer.timing(len(fetch.records)):
             self._read(fetch)
         # A poll is read in one go, and only under a backlog is it full.
-        self._feed.records_per_poll = min(ROUND_POSTS, self._slicer.size(backlog=True))
+        self._feed.records_per_poll = min(ROUND_POSTS, self._slicer.size())
 
     async def run(self) -> None:
         while True:
@@ -105,7 +105,7 @@ class Intake:
         # Earlier posts of these sources may wait in the shards topic, and ours must not overtake them.
         direct = list(self._learner.shards) if await self._learner.relay.drain() else []
         if len(direct) < self._context.shard_count:
-            shards = shards_of(batch.posts.user, self._context.shard_count)
+            shards = shards_of(batch.posts.user.tolist(), self._context.shard_count)
             is_direct = np.isin(shards, direct)
             await self._send({n: batch.take(shards == n) for n in np.unique(shards[~is_direct]).tolist()})
             batch = batch.take(is_direct)

@@ -38,7 +38,7 @@ class Learner:
         self._context, self._items, self._engine = context, items, items.engine
         self.shards, self.relay = shards, relay
         self._handed: asyncio.Queue[SourcedPosts] = asyncio.Queue()
-        self._slicer = Slicer()
+        self._slicer = Slicer(context.pace)
         self._sweep = Sweep(context, items.engine, shards)
         self._publisher = Publisher(context, items.engine, shards)
         self.checkpoints = Checkpoints(context, items, shards, self._publisher)
@@ -95,13 +95,13 @@ class Learner:
 
     async def _learn(self, batch: SourcedPosts) -> None:
         def learn_slice(rows: slice) -> None:
-            self._learn_slice(batch if rows == slice(0, len(batch)) else batch.take(rows))
+            self._learn_slice(batch.take(rows))
 
-        await self._slicer.run(learn_slice, len(batch), backlog=self._context.monitor.has_backlog())
+        await self._slicer.run(learn_slice, len(batch))
         await self._publisher.publish_due()
 
     def _learn_slice(self, batch: SourcedPosts) -> None:
-        numbers = shards_of(batch.posts.user, self._context.shard_count)
+        numbers = shards_of(batch.posts.user.tolist(), self._context.shard_count)
         is_new = batch.raise_marks({n: shard.state.marks for n, shard in self.shards.items()}, numbers)
         if not is_new.all():
             batch, numbers = batch.take(is_new), numbers[is_new]

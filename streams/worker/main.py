@@ -28,6 +28,7 @@ from streams.worker import allocator, failures
 from streams.worker.app import add_agents, new_app
 from streams.worker.assignor import Assignor
 from streams.worker.context import Context
+from streams.worker.documents import documents_of
 from streams.worker.monitor import Monitor
 from streams.worker.service import Service
 from streams.worker.settings import Settings
@@ -75,7 +76,7 @@ def _load_kernels(settings: Settings) -> None:
     notice = threading.Timer(_SLOW_START_SECONDS, logger.info, [message])
     notice.start()
     try:
-        warm_up(settings.engine)
+        documents_of(warm_up(settings.engine), settings.engine.model, [0])
     finally:
         notice.cancel()
     # Each full collection would walk all of numba.

@@ -4,9 +4,9 @@ import numpy as np
 
 from models.engine import Engine
 from models.lists import Lists
-from streams.worker.batches import by_shard
+from models.sharding import rows_by_shard, shards_of
 from streams.worker.context import Context
-from streams.worker.lists import user_lists
+from streams.worker.documents import documents_of
 from streams.worker.shard import Shard
 from streams.worker.slicing import Slicer
 
@@ -18,7 +18,7 @@ _BACKLOG_LISTS = 2000
 class Publisher:
     def __init__(self, context: Context, engine: Engine, shards: dict[int, Shard]) -> None:
         self._context, self._engine, self._shards = context, engine, shards
-        self._slicer = Slicer()
+        self._slicer = Slicer(context.pace)
         self._produced: list[np.ndarray] = []
         self._trending: list[str] | None = None
 
@@ -32,7 +32,7 @@ class Publisher:
 
         due, backlog = self._engine.awaiting_lists, self._context.monitor.has_backlog()
         if due >= _BACKLOG_LISTS or not backlog:
-            await self._slicer.run(publish_slice, due, backlog=backlog)
+            await self._slicer.run(publish_slice, due)
 
     def publish_shard(self, number: int) -> None:
         self._send(self._engine.take_due_lists(number))
@@ -43,19 +43,26 @@ class Publisher:
         lists = self._context.trending = self._engine.trending_list()
         if 0 in self._shards and lists.items_of(0) != self._trending and (lists.length[0] or self._trending):
             self._trending = lists.items_of(0)
-            self._shards[0].publish_trending(user_lists(lists, "trending", 0)[0])
+            versions = self._shards[0].take_versions(1).tolist()
+            self._shards[0].publish_trending(*documents_of(lists, "trending", versions))
 
     def _send(self, lists: Lists) -> None:
-        settings = self._context.settings.engine
         # Withdrawals first: a user who was forgotten may have come back since.
         if lists.gone:
-            for shard, rows in by_shard(lists.gone, settings.shards):
-                self._shards[shard].withdraw([lists.gone[row] for row in rows.tolist()])
+            for shard, rows in rows_by_shard(shards_of(lists.gone, self._context.shard_count)):
+                self._shards[shard].publish([(lists.gone[row].encode(), None) for row in rows.tolist()])
         if len(lists.user):
-            made = user_lists(lists, settings.model, first_version=0)
-            for shard, rows in by_shard(lists.user, settings.shards):
-                self._shards[shard].publish([made[row] for row in rows.tolist()])
+            self._publish(lists)
         self._context.monitor.published(len(lists.user))
         if not self._engine.awaiting_lists:
             self._context.monitor.answered(self._produced)
             self._produced = []
+
+    def _publish(self, lists: Lists) -> None:
+        groups, versions = list(rows_by_shard(lists.shard)), np.empty(len(lists.user), np.int64)
+        for shard, rows in groups:
+            versions[rows] = self._shards[shard].take_versions(len(rows))
+        documents = documents_of(lists, self._context.settings.engine.model, versions.tolist())
+        records = list(zip(map(str.encode, lists.user.tolist()), documents, strict=True))
+        for shard, rows in groups:
+            self._shards[shard].publish([records[row] for row in rows.tolist()])

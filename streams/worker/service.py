@@ -24,7 +24,7 @@ _SUBMIT_SECONDS = 10
 class Service:
     def __init__(self, context: Context, assignor: Assignor, supervisor: Supervisor) -> None:
         self._context, self._assignor, self._supervisor = context, assignor, supervisor
-        self.settings, self.reader = context.settings, context.reader
+        self.settings, self.reader, self.pace = context.settings, context.reader, context.pace
         self.refused_hides, self.rows = context.refused_hides, context.rows
         self.registry = context.monitor.metrics.registry
         self._producer: AIOKafkaProducer | None = None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 from aiokafka import TopicPartition
 
 from models.engine import Changes
@@ -22,9 +23,6 @@ from streams.state.format import (
 )
 from streams.state.rows import Progress, Row
 from streams.worker.context import Context
-from streams.worker.lists import UserList
-
-_encode = msgspec.json.Encoder().encode
 
 ListsByTopic = defaultdict[str, list[Outgoing]]
 
@@ -70,15 +68,17 @@ class Shard:
     def has_committed(self, marks: Marks) -> bool:
         return all(self.committed.marks.get(source, -1) >= mark for source, mark in marks.items())
 
-    def publish(self, lists: Sequence[UserList]) -> None:
-        records = [(str(made.user).encode(), self._versioned(made)) for made in lists]
-        self._queue(self._context.topics.recommendations, records)
+    def take_versions(self, count: int) -> np.ndarray:
+        """For lists that are published next, in this order."""
+        self.state.version += count
+        return np.arange(self.state.version - count, self.state.version) + 1
 
-    def withdraw(self, users: Sequence[str]) -> None:
-        self._queue(self._context.topics.recommendations, [(user.encode(), None) for user in users])
+    def publish(self, lists: Sequence[Outgoing]) -> None:
+        """Each under its user's name. A value of None withdraws their list."""
+        self._queue(self._context.topics.recommendations, lists)
 
-    def publish_trending(self, trending: UserList) -> None:
-        self._queue(self._context.topics.trending, [(b"trending", self._versioned(trending))])
+    def publish_trending(self, document: bytes) -> None:
+        self._queue(self._context.topics.trending, [(b"trending", document)])
 
     def cut(self, changes: Changes, stream_time: int) -> None:
         """Begin a checkpoint of all that has been learned and published. The one before must have ended."""
@@ -142,10 +142,6 @@ class Shard:
             NumberedUpdate(number, marks if number == last else known, stream_time, content)
             for number, content in enumerate(contents, self.state.updates + 1)
         ]
-
-    def _versioned(self, made: UserList) -> bytes:
-        made.version = self.state.version = self.state.version + 1
-        return _encode(made)
 
 
 def _copy(checkpoint: Checkpoint) -> Checkpoint:

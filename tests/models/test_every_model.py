@@ -39,7 +39,7 @@ def test_an_empty_engine_gives_empty_lists(model):
 def test_the_first_event_is_enough_for_a_list(model):
     engine = offline(Post("ann", NOW, ["python"], ["Python"]), model=model)
     assert published(engine) == {"ann": ["python"]}
-    assert engine.recommend("bob", Query()).label[0, 0] == "Python"
+    assert engine.recommend("bob", Query()).labels_of(0)[0] == "Python"
 
 
 @pytest.mark.parametrize("k", [1, 10, 100, 1000])

@@ -13,7 +13,7 @@ def ratings(engine, user):
 
 
 def samples(engine, name, sample):
-    state, (slot,) = engine._state(), engine._find(name)
+    state, (slot,) = engine._state(), engine._cache.find(name)
     drawn = [sample(state, state.users[slot], bits) for bits in range(300)]
     return list(engine.side.table.names[np.concatenate(drawn)])
 

@@ -1,17 +1,17 @@
 import asyncio
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
-from models.lists import REASONS, Lists
+from models.lists import REASONS
 from models.posts import Post
 from models.settings import MODELS
 from streams.reading.settings import ReadingSettings
 from streams.web.calls import Call
 from streams.web.lists import post_list
 from streams.web.requests import ListRequest
-from tests.engines import NOW, StoredEngine, act, learn
+from streams.worker.slicing import Pace
+from tests.engines import NOW, StoredEngine, act, learn, lists_of
 from tests.traffic import records_of
 
 
@@ -90,10 +90,7 @@ def test_a_draft_is_neither_logged_nor_stored(site, site_cluster):
 
 @pytest.mark.parametrize(("kept", "expected"), [(["a1", "b1", "a2", "a3", "a4"], ["a1", "a4"]), (None, [])])
 def test_a_restoring_worker_filters_the_last_trending_list(kept, expected):
-    items, zeros = np.array([kept or []], object), np.zeros((1, 5), int)
-    last = kept and Lists(
-        np.array([""]), zeros[0, :1], zeros[0, :1], np.array([5]), items, items, zeros, zeros
-    )
+    last = kept and lists_of([[(item, item, 0.5, 0) for item in kept]])
     before = StoredEngine(shards=1)
     learn(before, Post("ann", NOW, [f"tag{number}" for number in range(200)]), act("hide", "ann", "a3"))
     before.checkpoint()
@@ -102,6 +99,7 @@ def test_a_restoring_worker_filters_the_last_trending_list(kept, expected):
         last_trending=last,
         settings=SimpleNamespace(reading=ReadingSettings()),
         rows=SimpleNamespace(peek=lambda shard, key: before.rows[shard][key]),
+        pace=Pace(bool),
         shard_of=lambda user: 0,
         owns=lambda shard: False,
         owner_url=lambda shard: None,
