@@ -3,8 +3,8 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
 from rich.progress import TaskProgressColumn
 
@@ -15,13 +15,29 @@ Outcome = TypeVar("Outcome")
 Advance = Callable[[float], None]
 """Told each share of a run that is done."""
 
+_CORES = os.cpu_count() or 1
 _MOST_THREADS = 4
 """Each run holds a model of its own in memory."""
 
 
+class Refitter(ThreadPoolExecutor):
+    """Threads for the refits that runs will soon wait for."""
+
+    _latest: Sequence[Future[Any]] = ()
+
+    def submit(self, work: Callable[..., Outcome], /, *arguments: Any, **named: Any) -> Future[Outcome]:
+        self._latest = [future := super().submit(work, *arguments, **named)]
+        return future
+
+    def give_way(self) -> None:
+        """For a run that refits nothing. On two cores it would take one from a refit or from its run."""
+        if _CORES <= 2:
+            wait(self._latest)
+
+
 def run_all(runs: Sequence[Run], work: Callable[[Run, Advance], Outcome]) -> list[Outcome]:
     ended = threading.Event()
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(_CORES, _MOST_THREADS)
     with progress_bar("{task.description}", TaskProgressColumn()) as bar, ThreadPoolExecutor(threads) as pool:
         overall = bar.add_task("Evaluating", total=len(runs))
 

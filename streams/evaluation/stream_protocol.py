@@ -2,7 +2,6 @@
 
 import time
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
@@ -14,7 +13,7 @@ from models.evaluation.stream import NO_ITEM, SlicedLists, Stream, Task
 from streams.errors import UserError
 from streams.evaluation.plan import Run
 from streams.evaluation.results import Lead, StreamEvaluation, StreamResult
-from streams.evaluation.running import Advance, run_all
+from streams.evaluation.running import Advance, Refitter, run_all
 from streams.evaluation.settings import EvaluationSettings
 
 _WARM_UP_ROWS = 500
@@ -55,9 +54,11 @@ def evaluate_stream(
             if lists and run is runs[0]:
                 lists.write(_lines(stream, posts, made))
             advance(len(made) / len(stream))
+            if run.model in BASELINES:
+                refitter.give_way()
         return _Replayed(np.concatenate(places), time.thread_time() - started)
 
-    with ThreadPoolExecutor(len(runs)) as refitter:
+    with Refitter(len(runs)) as refitter:
         replayed = run_all(runs, work)
     results = [
         StreamResult(
