@@ -9,6 +9,7 @@ from streams.worker.context import Context, Wakeup
 from streams.worker.publisher import Publisher
 from streams.worker.replica import Replica
 from streams.worker.shard import Cut, Shard
+from streams.worker.slicing import give_way
 
 # With more shards than this, several share a turn.
 _TURNS = 8
@@ -39,14 +40,15 @@ class Checkpoints:
         if self._is_all_committed():
             self._context.monitor.is_durable(self._engine.time)
         if now >= self._next_turn() or self._engine.crowded:
-            self._cut(self._waiting()[: self._turn_size(now)])
+            await self._cut(self._waiting()[: self._turn_size(now)])
             self._last_turn = now
         if self._is_held_up():
             await self._committed.wait_for(lambda: not self._is_held_up())
 
     def period(self) -> float:
+        """It grows with the lag: the time that this saves is what lets a worker catch up again."""
         period = self._context.settings.worker.checkpoint_every
-        return max(period, _BACKLOG_SECONDS) if self._context.monitor.has_backlog() else period
+        return max(period, _BACKLOG_SECONDS * self._context.monitor.backlog())
 
     def seconds_until_due(self) -> float:
         if self._is_all_committed():
@@ -61,7 +63,7 @@ class Checkpoints:
     async def commit_all(self) -> None:
         """Afterwards, and until more is learned, the engine holds nothing uncommitted."""
         await self._until_quiet()
-        self._cut(self._waiting())
+        await self._cut(self._waiting())
         await self._until_quiet()
 
     async def until_committed(self) -> None:
@@ -69,11 +71,12 @@ class Checkpoints:
         learned = [(shard, dict(shard.state.marks)) for shard in self._shards]
         await self._committed.wait_for(lambda: all(shard.has_committed(marks) for shard, marks in learned))
 
-    def _cut(self, shards: Iterable[Shard]) -> None:
+    async def _cut(self, shards: Iterable[Shard]) -> None:
         for shard in shards:
             self._context.rows.raise_failure()
             self._publisher.publish_shard(shard.number)
             shard.cut(self._engine.take_changes(shard.number), self._engine.time)
+            await give_way()
 
     def _note_commit(self, shard: Shard, cut: Cut, cursor: Cursor | None) -> None:
         self._engine.mark_stored(shard.number)

@@ -5,6 +5,7 @@ import time
 from streams.worker.checkpoints import Checkpoints
 from streams.worker.context import Context
 from streams.worker.publisher import Publisher
+from streams.worker.slicing import give_way
 from streams.worker.snapshotter import Snapshotter
 
 
@@ -27,6 +28,7 @@ class Chores:
         self._context.rows.raise_failure()
         await self._publisher.publish_due()
         self._publisher.follow_trends()
+        await give_way()
         if self._snapshotter is not None and self._snapshotter.is_due():
             await self._checkpoints.commit_all()
             await self._snapshotter.take()

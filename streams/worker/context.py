@@ -58,7 +58,7 @@ class Context:
 
     @cached_property
     def pace(self) -> Pace:
-        return Pace(self.monitor.has_backlog)
+        return Pace(lambda: self.monitor.backlog() == 1)
 
     @property
     def inputs(self) -> list[str]:

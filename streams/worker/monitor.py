@@ -54,8 +54,9 @@ class Monitor:
     def lag(self) -> int:
         return self._lag()
 
-    def has_backlog(self) -> bool:
-        return self._lag() >= BACKLOG_POSTS
+    def backlog(self) -> float:
+        """From 0 when caught up, to 1 when `BACKLOG_POSTS` or more are waiting."""
+        return min(self._lag() / BACKLOG_POSTS, 1)
 
     def serving(self, shards: list[int], restore_seconds: float, lag: Callable[[], int]) -> None:
         self.state, self.shards, self._lag = "serving", shards, lag

@@ -7,11 +7,13 @@ from models.lists import Lists
 from models.sharding import rows_by_shard, shards_of
 from streams.worker.context import Context
 from streams.worker.documents import documents_of
+from streams.worker.merge import ROUND_POSTS
 from streams.worker.shard import Shard
 from streams.worker.slicing import Slicer
 
-# Under a backlog, a list would be outdated before anyone read it, so it waits for its shard's checkpoint;
-# but not for so long that its user has left the engine's cache.
+# With more rounds waiting, a list would be outdated before anyone read it, so it waits for its shard's
+# checkpoint; but not for so long that its user has left the engine's cache.
+_BEHIND_POSTS = 3 * ROUND_POSTS // 2
 _BACKLOG_LISTS = 2000
 
 
@@ -30,8 +32,8 @@ class Publisher:
         def publish_slice(users: slice) -> None:
             self._send(self._engine.take_due_lists(most=users.stop - users.start))
 
-        due, backlog = self._engine.awaiting_lists, self._context.monitor.has_backlog()
-        if due >= _BACKLOG_LISTS or not backlog:
+        due = self._engine.awaiting_lists
+        if due >= _BACKLOG_LISTS or self._context.monitor.lag() < _BEHIND_POSTS:
             await self._slicer.run(publish_slice, due)
 
     def publish_shard(self, number: int) -> None:

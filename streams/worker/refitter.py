@@ -6,6 +6,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.process import BaseProcess
 from typing import cast
@@ -20,6 +21,8 @@ from streams.worker.snapshotter import Snapshotter
 _POLL_SECONDS = 0.25
 # A replay makes refits fall due without pause. This leaves most of a core to others.
 _REST_FACTOR = 2
+# And this leaves nearly all of the worker's own time. It is of gathering the cells; installing takes as long.
+_OWN_REST_FACTOR = 100
 
 
 class RefitProcess:
@@ -49,11 +52,11 @@ async def keep_refitting(
     context: Context, process: RefitProcess, items: Replica, snapshotter: Snapshotter
 ) -> None:
     engine, monitor = items.engine, context.monitor
-    job = None
+    job, own_seconds = None, 0.0
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         if engine.refit_due:
-            job = await asyncio.to_thread(engine.begin_refit())
+            job, own_seconds = await asyncio.to_thread(_timed, engine.begin_refit())
         if job is None:
             continue
         try:
@@ -65,7 +68,12 @@ async def keep_refitting(
         job = None
         await items.install_themes(content, await snapshotter.save_themes(content, seconds))
         monitor.refitted(seconds)
-        await asyncio.sleep(seconds * _REST_FACTOR)
+        await asyncio.sleep(max(seconds * _REST_FACTOR, own_seconds * _OWN_REST_FACTOR))
+
+
+def _timed(gather: Callable[[], RefitJob]) -> tuple[RefitJob, float]:
+    started = time.thread_time()
+    return gather(), time.thread_time() - started
 
 
 def _refit(job: RefitJob) -> tuple[bytes, float]:

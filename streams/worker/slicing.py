@@ -63,10 +63,10 @@ class Slicer:
             with self.timing(size):
                 work(slice(done, done + size))
             done += size
-            await _give_way()
+            await give_way()
 
 
-async def _give_way() -> None:
+async def give_way() -> None:
     """After a single pass of the event loop, each hop of a request would wait for another slice."""
     for _ in range(_PASSES):
         await asyncio.sleep(0)
