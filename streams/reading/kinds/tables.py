@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
 from typing import Any
@@ -12,6 +13,7 @@ from streams.reading import fields
 from streams.reading.kinds import cells, time_cells
 from streams.reading.kinds.chunks import Chunk, Column, Fault
 from streams.reading.kinds.columns import columns_of, date_beside_time, index_of, names_of
+from streams.reading.lanes.plain import PlainColumns
 from streams.reading.rejections import quoted
 from streams.reading.settings import ReadingSettings
 
@@ -56,7 +58,13 @@ class Table:
             # Each of a post's rows repeats its id, and the column may not be a post's id at all.
             rows = zip(*values.values(), strict=True)
             values["id"] = [repr(row) if id_ else None for id_, row in zip(values["id"], rows, strict=True)]
-        return chunk._replace(values=list(map(_encode, map(self._event, *values.values()))))
+        return chunk._replace(values=self._as_records(values))
+
+    def _as_records(self, values: dict[str, Column]) -> Sequence[bytes]:
+        if values.keys() == {"user", "item", "time"}:
+            with suppress(msgspec.ValidationError):
+                return PlainColumns(**values)
+        return list(map(_encode, map(self._event, *values.values())))
 
     def _is_regular(self, rows: Sequence[Sequence[Any]]) -> bool:
         if set(map(len, rows)) != {len(self._names)}:

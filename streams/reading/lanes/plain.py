@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import compress
 from operator import attrgetter
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -11,6 +12,7 @@ from models.posts import Posts, Ragged
 from streams.reading.lanes.lane import NO_TIME, Lane, Name, Number, Taken, Values
 
 _USER, _ITEM = attrgetter("user"), attrgetter("item")
+_Columns = tuple[list[Name | Number], list[Name | Number], list[Number]]
 
 
 class PlainEvent(msgspec.Struct, forbid_unknown_fields=True, gc=False):
@@ -19,11 +21,27 @@ class PlainEvent(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     time: Number = NO_TIME
 
 
+class PlainColumns(Sequence[bytes]):
+    """A table's rows as records, of which only those that the lane leaves are ever written as JSON."""
+
+    def __init__(self, user: Sequence[Any], item: Sequence[Any], time: Sequence[Any]) -> None:
+        """Raises ValidationError unless the lane would have decoded every one of them."""
+        columns = msgspec.convert((user, item, time), _Columns)
+        self.events = list(map(PlainEvent, *columns))
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    def __getitem__(self, at: Any) -> Any:
+        encode = msgspec.json.encode
+        return list(map(encode, self.events[at])) if isinstance(at, slice) else encode(self.events[at])
+
+
 class PlainLane(Lane):
     stand_in = PlainEvent("-", "-", time=0)
 
     def read(self, values: Values, timestamps_ms: Sequence[int]) -> Taken:
-        events = self._events(values)
+        events = values.events if isinstance(values, PlainColumns) else self._events(values)
         items = np.fromiter(map(self._spellings.__getitem__, map(_ITEM, events)), object, len(events))
         times, timely = self._times(events, timestamps_ms)
         accepted = timely & items.astype(bool)

@@ -4,6 +4,9 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from streams.reading.kinds.chunks import Chunk
+from streams.reading.kinds.tables import Table
+from streams.reading.settings import ReadingSettings
 from streams.sending.encoding import records_of
 from tests.streams.reading.fuzz import check_record
 from tests.streams.reading.samples import ONE_OF_EACH
@@ -96,6 +99,18 @@ def test_the_fast_lanes_agree_with_the_general_reader(events, exact_items, times
     )
     assert (rows(fast.posts), list(fast.origin)) == (rows(general.posts), list(general.origin))
     assert (fast.rejected, fast.skipped) == (general.rejected, general.skipped)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.tuples(names, names | anything, st.just(TIME) | times | anything), min_size=1, max_size=3))
+def test_a_tables_columns_are_read_as_their_records_are(cells):
+    table = Table(["user", "item", "time"], ReadingSettings(time_unit="s"))
+    records = table.records(Chunk(cells, range(len(cells)))).values
+    direct, written = (
+        reader_with().read(values, [NOW * 1000] * len(values), actions=True)
+        for values in (records, list(records))
+    )
+    assert (rows(direct.posts), direct.rejected) == (rows(written.posts), written.rejected)
 
 
 def test_send_writes_seconds_that_look_like_a_date_so_that_they_stay_seconds():
