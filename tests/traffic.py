@@ -36,7 +36,9 @@ def passed_on(events, source, offsets):
     """A record of the shards topic, as the worker that read these events from a source would send it."""
     posts, offsets = Posts.of([Post(user, at, [item]) for user, item, at in events]), np.array(offsets, int)
     return pack(
-        SourcedPosts(posts, np.full_like(offsets, source), positions(offsets), np.zeros_like(offsets))
+        SourcedPosts(
+            posts, np.full_like(offsets, source), positions(offsets, offsets), np.zeros_like(offsets)
+        )
     )
 
 

@@ -69,16 +69,12 @@ class ItemSide:
             migrating.from_version_1(self.table, self.network)
         variant = Variant.behind(settings.model)
         self.refits = Refits(settings, variant, settings.seed, snapshot.refits if snapshot else None)
-        self.blocked_keys = item_keys(self.table.blocked).view(np.int64)
+        self._set_blocked_keys(item_keys(self.table.blocked).view(np.int64))
         self.install(self.lay_out(NO_THEMES))
 
     @property
     def time(self) -> int:
         return int(self.table.catalog.public["clock"]["now"])
-
-    @property
-    def blocks(self) -> int:
-        return int(np.bitwise_xor.reduce(self.blocked_keys)) % 2**63
 
     def add_update(self, update: ItemUpdate, sent_at: int = 0) -> None:
         """Given the sender's stream time, uses that lie in our future wait in the inbox."""
@@ -90,7 +86,9 @@ class ItemSide:
         if update.item is not None and update.blocked != (update.item in self.table.blocked):
             self.table.blocked ^= {update.item}
             self.table.mark_blocked(self.table.slots_of([update.item]), update.blocked)
-            self.blocked_keys = np.setxor1d(self.blocked_keys, item_keys([update.item]).view(np.int64), True)
+            self._set_blocked_keys(
+                np.setxor1d(self.blocked_keys, item_keys([update.item]).view(np.int64), True)
+            )
 
     def settle(self, before: int = END_OF_TIME) -> None:
         """Count the uses that wait in the inbox: all, or those due before a time."""
@@ -148,6 +146,9 @@ class ItemSide:
 
     def on_admit(self, slots: np.ndarray, names: list[str]) -> None:
         name_items(self.words, slots, names)
+
+    def _set_blocked_keys(self, keys: np.ndarray) -> None:
+        self.blocked_keys, self.blocks = keys, int(np.bitwise_xor.reduce(keys)) % 2**63
 
     def _receive(self, theirs: Uses, sent_at: int) -> None:
         table = self.table

@@ -139,7 +139,7 @@ def _offer_top_of_tcam(state: State, pool: Record, request: Request, user: Recor
         _ban(withheld, passed_over, True)
         found = pool.best[: top_items(serving, withheld, pool.best[:wanted], pool.best_scores[:wanted])]
         _ban(withheld, passed_over, False)
-        if not (request.new and sources.bar_used(pool, places, items, user, shelf, found)):
+        if not (pool.only_new and sources.bar_used(pool, places, items, user, shelf, found)):
             break
         passed_over = pool.barred[: pool.barred_count]
     sources.offer(pool, places, withheld, found)

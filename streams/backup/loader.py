@@ -79,7 +79,8 @@ class Loader:
 
     async def _forget(self, shard: int, posts: list[Post]) -> None:
         """Their rows and lists are left out. This is how the refit window loses them too."""
-        places = positions(len(self.left_out) + np.arange(len(posts)))
+        offsets = len(self.left_out) + np.arange(len(posts))
+        places = positions(offsets, offsets)
         source, produced = (np.full_like(places, each) for each in (self.source, time.time() * 1000))
         batch = SourcedPosts(Posts.of(posts), source, places, produced)
         await self.writer.send(self.topics.shards, shard, [(None, pack(batch))])

@@ -47,12 +47,12 @@ def add_agents(app: BatchApp, context: Context, supervisor: Supervisor) -> None:
     @app.agent(app.batches(*context.inputs))
     async def intake(stream: StreamT[Delivery]) -> None:
         async for delivery in stream:
-            supervisor.deliver(delivery, lambda tenure, fetch: tenure.intake.accept(fetch))
+            supervisor.deliver(delivery, lambda tenure, fetches: tenure.intake.accept(fetches))
 
     @app.agent(app.batches(context.topics.shards))
     async def learner(stream: StreamT[Delivery]) -> None:
         async for delivery in stream:
-            supervisor.deliver(delivery, lambda tenure, fetch: tenure.learner.relay.accept(fetch))
+            supervisor.deliver(delivery, lambda tenure, fetches: tenure.learner.relay.accept(fetches))
 
     async def revoked(*_: Any, **__: Any) -> None:
         await supervisor.hand_over()

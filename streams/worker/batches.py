@@ -1,6 +1,7 @@
 """Posts on their way from a source to a shard, each with its place in that source."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import count
 from typing import Self
@@ -57,14 +58,15 @@ class SourcedPosts(msgspec.Struct, frozen=True, array_like=True):
         return len(self.position)
 
 
+@lru_cache(maxsize=1024)
 def source_id(topic_id: str, partition: int) -> int:
     """Made from the topic's id, not its name, so a topic that is made again is a new source."""
     return int.from_bytes(blake2b(f"{topic_id}/{partition}".encode(), digest_size=8).digest(), signed=True)
 
 
-def positions(offsets: np.ndarray) -> np.ndarray:
-    """For posts from the records at these offsets, which never fall."""
-    within_record = np.arange(len(offsets)) - offsets.searchsorted(offsets)
+def positions(offsets: np.ndarray, records: np.ndarray) -> np.ndarray:
+    """For posts from these records, whose numbers never fall, at these offsets."""
+    within_record = np.arange(len(records)) - records.searchsorted(records)
     return np.asarray(offsets << _POST_BITS | within_record)
 
 

@@ -7,6 +7,7 @@ acknowledged, or learned here, before the next is passed on.
 
 import asyncio
 from contextlib import suppress
+from itertools import chain, pairwise, starmap
 from operator import attrgetter
 
 import numpy as np
@@ -15,7 +16,9 @@ from aiokafka.errors import CommitFailedError
 from aiokafka.structs import OffsetAndMetadata
 
 from models.packing import pack
+from models.posts import starts_of
 from models.sharding import shards_of
+from streams.adapter.consumer import Record
 from streams.adapter.feed import Feed, Fetch
 from streams.adapter.writer import BATCH_BYTES, PATIENCE_SECONDS, Sent, Writer
 from streams.worker.batches import SourcedPosts, positions, source_id
@@ -48,9 +51,11 @@ class Intake:
         self._passed_on = {partition: start.offset for partition, start in starts.items()}
         self._committed: dict[TopicPartition, int] = {}
 
-    def accept(self, fetch: Fetch) -> None:
-        with self._slicer.timing(len(fetch.records)):
-            self._read(fetch)
+    def accept(self, fetches: list[Fetch]) -> None:
+        """Those of one topic are read together, since each reading costs as much as a hundred records."""
+        records = list(chain.from_iterable(fetch.records for fetch in fetches))
+        with self._slicer.timing(len(records)):
+            self._read(fetches, records)
         # A poll is read in one go, and only under a backlog is it full.
         self._feed.records_per_poll = min(ROUND_POSTS, self._slicer.size())
 
@@ -58,9 +63,7 @@ class Intake:
         while True:
             batch = self._merge.take()
             reached = {partition: lane.resume_offset for partition, lane in self._merge.lanes.items()}
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                await self._rejects.send(self._writer)
-                await self._writer.flush()
+            await self._rejects.send(self._writer)
             if batch:
                 await self._pass_on(batch)
             self._passed_on = reached
@@ -87,19 +90,25 @@ class Intake:
     def lag(self) -> int:
         return sum(max(0, self._feed.end(partition) - done) for partition, done in self._passed_on.items())
 
-    def _read(self, fetch: Fetch) -> None:
-        context, (topic, partition), records = self._context, fetch.partition, fetch.records
+    def _read(self, fetches: list[Fetch], records: list[Record]) -> None:
+        context, topic = self._context, fetches[0].partition.topic
         timestamps = [record.timestamp or 0 for record in records]
         reading = context.reader.read(
             list(map(attrgetter("value"), records)), timestamps, actions=topic == context.topics.events
         )
-        self._rejects.add(fetch, reading)
-        offsets = np.fromiter(map(attrgetter("offset"), records), np.int64, len(records))[reading.origin]
-        source = np.full(len(offsets), source_id(context.topic_ids[topic], partition))
+        counts, origin = np.array([len(fetch.records) for fetch in fetches]), reading.origin
+        numbers = np.array([fetch.partition.partition for fetch in fetches])
+        self._rejects.add(topic, numbers.repeat(counts), records, reading)
+
+        offsets = np.fromiter(map(attrgetter("offset"), records), np.int64, len(records))[origin]
+        sources = np.array([source_id(context.topic_ids[topic], number) for number in numbers.tolist()])
+        produced = np.array(timestamps, np.int64)[origin]
         batch = SourcedPosts(
-            reading.posts, source, positions(offsets), np.array(timestamps, np.int64)[reading.origin]
+            reading.posts, sources.repeat(counts)[origin], positions(offsets, origin), produced
         )
-        self._merge.add(fetch.partition, batch, offsets, fetch.next_offset)
+        ends = origin.searchsorted(starts_of(counts)).tolist()
+        for fetch, rows in zip(fetches, starmap(slice, pairwise(ends)), strict=True):
+            self._merge.add(fetch.partition, batch.take(rows), offsets[rows], fetch.next_offset)
 
     async def _pass_on(self, batch: SourcedPosts) -> None:
         # Earlier posts of these sources may wait in the shards topic, and ours must not overtake them.

@@ -1,14 +1,15 @@
 """Records that cannot be used: each is copied to the rejected topic, with the reason."""
 
+import asyncio
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
-from itertools import chain, starmap
 from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
 
 from streams.adapter.consumer import Record
-from streams.adapter.feed import Fetch
-from streams.adapter.writer import Headers, Outgoing, Writer
+from streams.adapter.writer import PATIENCE_SECONDS, Headers, Outgoing, Writer
 from streams.cluster.layout import REJECTED_BYTES
 from streams.reading.records import Reading
 from streams.reading.rejections import Rejection, diagnosis
@@ -20,30 +21,44 @@ _ROOM_FOR_OUR_HEADERS = 16_000
 _UNUSABLE_RUN, _UNUSABLE_SECONDS = 3, 5
 
 
+class _Rejected(NamedTuple):
+    topic: str
+    partition: int
+    record: Record
+    reason: str
+    detail: str
+
+
 class Rejects:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._unsent: list[tuple[Fetch, list[Rejection]]] = []
+        self._unsent: list[_Rejected] = []
         self._runs: dict[str, deque[Rejection]] = defaultdict(lambda: deque(maxlen=100))
         self._doubted_from: dict[str, float] = {}
 
-    def add(self, fetch: Fetch, reading: Reading) -> None:
+    def add(self, topic: str, partitions: np.ndarray, records: list[Record], reading: Reading) -> None:
+        """`partitions` has the partition of each record."""
         self._context.monitor.skipped(reading.skipped)
-        if reading.rejected:
-            self._unsent.append((fetch, reading.rejected))
-        self._diagnose(fetch.partition.topic, reading)
+        self._unsent += (
+            _Rejected(topic, int(partitions[index]), records[index], reason, detail)
+            for index, reason, detail, _ in reading.rejected
+        )
+        self._diagnose(topic, reading)
         self._diagnose_where()
 
     async def send(self, writer: Writer) -> None:
+        """Returns once Kafka has the copies."""
         unsent, self._unsent = self._unsent, []
-        await writer.send(self._context.topics.rejected, 0, chain.from_iterable(starmap(_copies, unsent)))
-        for fetch, rejections in unsent:
-            topic, partition = fetch.partition
-            latest = [
-                Reject(time.time(), reason, detail, topic, partition, fetch.records[index].offset)
-                for index, reason, detail, _ in rejections[-RECENT_REJECTS:]
-            ]
-            self._context.monitor.rejected(Counter(map(attrgetter("reason"), rejections)), latest)
+        if not unsent:
+            return
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await writer.send(self._context.topics.rejected, 0, map(_copy, unsent))
+            await writer.flush()
+        latest = [
+            Reject(time.time(), reason, detail, topic, partition, record.offset)
+            for topic, partition, record, reason, detail in unsent[-RECENT_REJECTS:]
+        ]
+        self._context.monitor.rejected(Counter(map(attrgetter("reason"), unsent)), latest)
 
     def _diagnose(self, topic: str, reading: Reading) -> None:
         run, monitor = self._runs[topic], self._context.monitor
@@ -64,21 +79,15 @@ class Rejects:
             self._context.monitor.solved("where")
 
 
-def _copies(fetch: Fetch, rejections: list[Rejection]) -> Iterator[Outgoing]:
-    topic, partition = fetch.partition
-    source: Headers = [("terec-source-topic", topic.encode()), ("terec-source-partition", b"%d" % partition)]
-    for index, reason, detail, _ in rejections:
-        record = fetch.records[index]
-        ours: Headers = [
-            ("terec-reason", reason.encode()),
-            ("terec-detail", detail.encode(errors="replace")),
-            *source,
-            ("terec-source-offset", b"%d" % record.offset),
-        ]
-        yield _copy(record, ours)
-
-
-def _copy(record: Record, ours: Headers) -> Outgoing:
+def _copy(rejected: _Rejected) -> Outgoing:
+    topic, partition, record, reason, detail = rejected
+    ours: Headers = [
+        ("terec-reason", reason.encode()),
+        ("terec-detail", detail.encode(errors="replace")),
+        ("terec-source-topic", topic.encode()),
+        ("terec-source-partition", b"%d" % partition),
+        ("terec-source-offset", b"%d" % record.offset),
+    ]
     size = len(record.key or b"") + len(record.value or b"")
     theirs: Headers = []
     for name, text in record.headers:

@@ -32,18 +32,9 @@ class Relay:
         self._round: SourcedPosts | None = None
         self._posts_per_record = 1.0
 
-    def accept(self, fetch: Fetch) -> None:
-        first, batches = self.merge.lanes[fetch.partition].fetched, []
-        for offset, record in enumerate(fetch.records, first):
-            if record.offset != offset or record.value is None:
-                topic, number = fetch.partition
-                raise lost_state(f"{topic} partition {number} lacks offset {offset}")
-            batches.append(unpack(record.value, SourcedPosts))
-        batch = SourcedPosts.concatenate(batches) if batches else None
-        offsets = np.arange(first, first + len(batches)).repeat(list(map(len, batches)))
-        if batch:
-            self._posts_per_record = len(batch) / len(batches)
-        self.merge.add(fetch.partition, batch, offsets, first + len(batches))
+    def accept(self, fetches: list[Fetch]) -> None:
+        for fetch in fetches:
+            self._accept(fetch)
 
     def next_round(self) -> SourcedPosts | None:
         """The same posts each time, until they are `learned`."""
@@ -74,3 +65,16 @@ class Relay:
 
     def _is_drained(self) -> bool:
         return all(shard.state.offset >= self._ends[shard.input] for shard in self._shards)
+
+    def _accept(self, fetch: Fetch) -> None:
+        first, batches = self.merge.lanes[fetch.partition].fetched, []
+        for offset, record in enumerate(fetch.records, first):
+            if record.offset != offset or record.value is None:
+                topic, number = fetch.partition
+                raise lost_state(f"{topic} partition {number} lacks offset {offset}")
+            batches.append(unpack(record.value, SourcedPosts))
+        batch = SourcedPosts.concatenate(batches) if batches else None
+        offsets = np.arange(first, first + len(batches)).repeat(list(map(len, batches)))
+        if batch:
+            self._posts_per_record = len(batch) / len(batches)
+        self.merge.add(fetch.partition, batch, offsets, first + len(batches))

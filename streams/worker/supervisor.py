@@ -56,12 +56,11 @@ class Supervisor:
     def close(self) -> None:
         self._refit_process.stop()
 
-    def deliver(self, delivery: Delivery, accept: Callable[[Tenure, Fetch], None]) -> None:
+    def deliver(self, delivery: Delivery, accept: Callable[[Tenure, list[Fetch]], None]) -> None:
         """Faust's queues may still hold fetches of a tenure that has ended: the new one reads them again."""
         if self.tenure is not None and delivery.feed is self.tenure.feed:
             try:
-                for fetch in delivery.fetches:
-                    accept(self.tenure, fetch)
+                accept(self.tenure, delivery.fetches)
             except Exception as error:
                 delivery.feed.fail(error)
 

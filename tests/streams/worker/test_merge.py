@@ -12,7 +12,7 @@ times = st.lists(st.integers(0, 50), min_size=1, max_size=30).map(np.array)
 def batch(source, offsets):
     posts = Posts.of([Post("ann", 0, ["python"])] * len(offsets))
     return SourcedPosts(
-        posts, np.full(len(offsets), source), positions(np.array(offsets)), np.zeros(len(offsets))
+        posts, np.full(len(offsets), source), positions(*np.array([offsets] * 2)), np.zeros(len(offsets))
     )
 
 
