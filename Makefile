@@ -9,7 +9,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # Lets any user mount a small disk to fill, where the system allows such namespaces.
 OWN_MOUNTS = $(shell unshare -rm true 2>/dev/null && echo unshare -rm)
 # `make all` runs these beside all other tests. Those that need no model come first, while it is compiled.
-HALF := $(addprefix tests/streams/,cluster command_line local_kafka reading commands evaluation web) tests/models
+HALF := $(addprefix tests/streams/,adapter cluster command_line doctor local_kafka sending reading) \
+	tests/models $(addprefix tests/streams/,commands evaluation web)
 
 .PHONY: help all one-half other-half accuracy demo install test test-long check settings lock fuzz fuzz-http papers chaos soak outage bench
 
