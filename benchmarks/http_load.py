@@ -4,8 +4,7 @@ import asyncio
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from contextlib import contextmanager
 from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,17 +14,16 @@ import msgspec
 import numpy as np
 
 from benchmarks import workloads
+from benchmarks.requesting import REQUESTS_PER_SECOND, bare_server, delays_of
 from benchmarks.rig import learn, open_rig, status
 from streams.adapter.writer import open_writer
 from streams.cluster.layout import EVENTS_PARTITIONS
 from streams.cluster.settings import ClusterSettings
 from streams.cluster.topics import Topics
-from streams.processes import LOOPBACK
 from streams.reading import hashtags
 from tests.running import Worker, eventually
 from tests.traffic import write
 
-_REQUESTS_PER_SECOND = 100
 _SECONDS = 20
 _SETTLING_SECONDS = 5
 """For the refit and the snapshot that follow a backlog."""
@@ -36,7 +34,7 @@ def requests_for(records: workloads.Records) -> list[bytes]:
     """For the users of a sample of records, with the words of the post as the draft if it has some."""
     posts = (
         msgspec.json.decode(value)
-        for _, value in Random(0).choices(records, k=_REQUESTS_PER_SECOND * _SECONDS)
+        for _, value in Random(0).choices(records, k=REQUESTS_PER_SECOND * _SECONDS)
     )
     return [
         msgspec.json.encode({"user": post["user"], "text": hashtags.split(post.get("text", ""))[1]})
@@ -45,24 +43,15 @@ def requests_for(records: workloads.Records) -> list[bytes]:
 
 
 def report(name: str, worker: Worker, requests: list[bytes]) -> None:
-    """Each request is timed from when it was due, so a stall counts against all that it holds up."""
-    delays = []
-    with closing(HTTPConnection(LOOPBACK, worker.port)) as connection:
-        before, started = status(worker)["events"], time.perf_counter()
-        for number, body in enumerate(requests):
-            due = started + number / _REQUESTS_PER_SECOND
-            time.sleep(max(0, due - time.perf_counter()))
-            connection.request("POST", "/api/v1/recommendations", body, {"Content-Type": "application/json"})
-            answer = connection.getresponse().read()
-            delays.append(1000 * (time.perf_counter() - due))
-            fresh = msgspec.json.decode(answer)
-            assert fresh["items"] and not fresh["degraded"], fresh
-    rate = (status(worker)["events"] - before) / (time.perf_counter() - started)
+    before, started = status(worker)["events"], time.perf_counter()
+    delays, after = delays_of(worker.port, requests), status(worker)
+    rate = (after["events"] - before) / (time.perf_counter() - started)
+    _print(f"{name} ({rate:,.0f} events/s, {after['lag']:,} waiting at the end)", delays)
+
+
+def _print(name: str, delays: np.ndarray) -> None:
     median, p99, worst = np.percentile(delays, [50, 99, 100])
-    print(
-        f"{name} ({rate:,.0f} events/s): median {median:.2f} ms, p99 {p99:.2f} ms, worst {worst:.1f} ms",
-        flush=True,
-    )
+    print(f"{name}: median {median:.2f} ms, p99 {p99:.2f} ms, worst {worst:.1f} ms", flush=True)
 
 
 @contextmanager
@@ -121,6 +110,8 @@ def main(data: Path) -> None:
                 )
                 more = continuation(records, int(half * (_SECONDS + 2)))
                 time.sleep(_SETTLING_SECONDS)
+                with bare_server() as port:
+                    _print("A server with no model", delays_of(port, requests))
                 report(f"{name}, idle", worker, requests)
                 with ingesting(cluster, worker, more, half):
                     report(f"{name}, at half capacity", worker, requests)
