@@ -28,8 +28,8 @@ class Batch(NamedTuple):
     id: np.ndarray
     weight: np.ndarray
     action: np.ndarray
-    arrivals: np.ndarray
-    """Other workers' uses, to be counted in between."""
+    others_uses: np.ndarray
+    """From other workers, to be counted in between."""
     uses: np.ndarray
     """To be filled: one for each of `items`, whose slot stays 0 unless it is learned."""
     changed: np.ndarray
@@ -74,7 +74,7 @@ def batch_of(posts: Posts, cache: UserCache, side: ItemSide) -> Batch:
         id=np.ascontiguousarray(posts.id),
         weight=np.ascontiguousarray(posts.weight),
         action=np.ascontiguousarray(posts.action),
-        arrivals=arrivals,
+        others_uses=arrivals,
         uses=np.zeros(len(items), USE),
         changed=np.zeros(len(posts), bool),
         refused=np.zeros(len(posts), bool),

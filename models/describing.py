@@ -15,6 +15,7 @@ from models.users.records import WEEKS, Section
 
 CURVE_INTERVALS = 48
 _MOST_INTERVALS = 1000
+_INTERVALS_AHEAD = 48
 _THEME_ITEMS = 10
 _INTERESTS = 5
 _INTEREST_LABELS = 4
@@ -41,10 +42,10 @@ def describe_user(side: ItemSide, name: str, user: Record, shelf: Record) -> vie
 
 
 def describe_item(side: ItemSide, slot: int) -> views.ItemView:
-    """Its intervals run from its first use, at most `_MOST_INTERVALS` back, to the stream's time."""
+    """Its intervals run from its first use, at most `_MOST_INTERVALS` back, to now or its last use."""
     catalog = side.table.catalog
     item, latest = catalog.items[slot], int(side.time / catalog.interval)
-    intervals = np.arange(max(latest - _MOST_INTERVALS, 0), latest + CURVE_INTERVALS)
+    intervals = np.arange(max(latest - _MOST_INTERVALS, 0), latest + _INTERVALS_AHEAD)
     cells = look_up(catalog.intervals, catalog.items["key"][[slot]], intervals)
     used = intervals[cells["events"] > 0]
     shown = (intervals >= used.min(initial=latest)) & (intervals <= used.max(initial=latest))

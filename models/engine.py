@@ -4,6 +4,7 @@ It is for one thread, except where a method says otherwise.
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import NamedTuple
 
@@ -21,15 +22,17 @@ from models.lists import Lists, Query
 from models.memory import one_record
 from models.packing import unpack
 from models.posts import Posts
+from models.ranking.answering import named
 from models.ranking.before import Replay
-from models.ranking.lists import named
 from models.ranking.records import POOL, Answers, Scorer
 from models.settings import EngineSettings
 from models.state import State
 from models.tcam.job import RefitJob
 from models.tcam.themes import Themes
 from models.terec.update import Terec
-from models.users.cache import FetchRows, UserCache
+from models.users.cache import UserCache
+from models.users.publishing import Publishing
+from models.users.store import FetchRows
 from models.words.tokens import tokenise
 
 __all__ = ["Changes", "Engine", "FetchRows", "ItemSnapshot"]
@@ -61,8 +64,8 @@ class Engine:
         self._terec = Terec.of(settings)
         self._pool, self._lesson = one_record(POOL), one_record(LESSON)
         self._places = np.zeros(self.side.table.capacity, np.int16)
-        self._lister = Lister(settings, self.side, self._cache, self._state)
-        self._publishing = self._lister.publishing
+        self._publishing = Publishing(settings, self._cache, self.side)
+        self._lister = Lister(settings, self.side.table, self._cache, self._publishing, self._state)
         self._no_replay = Replay(self._lister.served, NO_DRAFT, Answers.empty(0, 1), False)
 
     # Learning
@@ -76,6 +79,30 @@ class Engine:
         for rows in parts_of(posts, self._cache, self.side.table):
             refused[rows] = self._learn(posts.take(rows), self._no_replay).refused
         return refused
+
+    def _learn(self, posts: Posts, replay: Replay) -> Batch:
+        batch = batch_of(posts, self._cache, self.side)
+        learn_batch(self._state(), batch, self._lister.served, replay)
+        changed = batch.user[batch.changed]
+        self._cache.changed[changed] = True
+        self._publishing.make_due(changed)
+        self._tell_item_side(posts, batch)
+        return batch
+
+    def _tell_item_side(self, posts: Posts, batch: Batch) -> None:
+        uses = batch.uses.take(np.flatnonzero(batch.uses["slot"]))
+        self.side.add_to_window(uses)
+        self.side.finish_arrivals()
+        if self._fetch_rows:
+            self.side.outbox.add_uses(uses, batch.tokens)
+        for shard, update in carry_out(posts, batch.user, self._cache) if posts.action.any() else ():
+            self.side.add_update(update)
+            if self._fetch_rows:
+                self.side.outbox.add(shard, update)
+
+    def reading_ahead(self, users: list[str]) -> AbstractContextManager[list[Callable[[FetchRows], None]]]:
+        """Gives functions for any thread. The rows that they fetch spare `learn` the wait for storage."""
+        return self._cache.reading_ahead(users)
 
     def replay(
         self,
@@ -144,8 +171,7 @@ class Engine:
 
     def user_factors(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """Whether each user has any events, and TeRec's factors of each."""
-        users, step = self._cache.users, self._cache.most_at_once
-        slots = (self._cache.load(names[first : first + step]) for first in range(0, len(names), step))
+        users, slots = self._cache.users, self._cache.load_in_groups(names)
         known, factors = zip(
             *((users["events"][part] > 0, users["factors"][part]) for part in slots), strict=True
         )
@@ -202,7 +228,7 @@ class Engine:
     def review(self, shard: int, rows: list[tuple[bytes, bytes]]) -> None:
         """Among a shard's stored rows, expire idle users, and renew lists that hold a blocked item."""
         if shard in self._shards:
-            self._publishing.review(rows)
+            self._publishing.review.stored(rows)
 
     @property
     def blocks(self) -> int:
@@ -256,23 +282,6 @@ class Engine:
         """In this thread, which suits a replay and not a worker."""
         if self.refit_due:
             self.install_themes(self.refit_job().run())
-
-    def _learn(self, posts: Posts, replay: Replay) -> Batch:
-        batch = batch_of(posts, self._cache, self.side)
-        learn_batch(self._state(), batch, self._lister.served, replay)
-        changed = batch.user[batch.changed]
-        self._cache.changed[changed] = True
-        self._publishing.make_due(changed)
-        uses = batch.uses.take(np.flatnonzero(batch.uses["slot"]))
-        self.side.add_to_window(uses)
-        self.side.finish_arrivals()
-        if self._fetch_rows:
-            self.side.outbox.add_uses(uses, batch.tokens)
-        for shard, update in carry_out(posts, batch.user, self._cache) if posts.action.any() else ():
-            self.side.add_update(update)
-            if self._fetch_rows:
-                self.side.outbox.add(shard, update)
-        return batch
 
     def _state(self) -> State:
         side, scratch = self.side, (self._pool, self._lesson, self._places)

@@ -7,9 +7,8 @@ from models.blend import lessons
 from models.blend.peers import meet
 from models.compiled import Record, inlined_kernel, integer, kernel
 from models.items.clock import END_OF_TIME, own_time, witness
-from models.items.counting import count_use, count_words, standing
+from models.items.counting import count_use, count_words, set_blocked
 from models.items.inbox import count_arrivals
-from models.items.records import Catalog
 from models.posts import Action
 from models.prefetching import prefetch_record
 from models.ranking.before import Replay, rank_before
@@ -29,7 +28,7 @@ _USER_HEADER_SIZE = HEADER.itemsize
 @kernel
 def learn_batch(state: State, batch: Batch, served: Request, replay: Replay) -> None:
     """Forgets must come last, and the caller wipes their users."""
-    arrivals = batch.arrivals
+    arrivals = batch.others_uses
     for row in range(len(batch.user)):
         user, action, time = state.users[batch.user[row]], batch.action[row], batch.time[row]
         if len(arrivals):
@@ -48,7 +47,8 @@ def learn_batch(state: State, batch: Batch, served: Request, replay: Replay) -> 
         elif action == Action.FORGET:
             user.forgotten_before = max(user.forgotten_before, 1 + max(time, user.last_seen))
         elif action == Action.BLOCK or action == Action.UNBLOCK:
-            _set_blocked(state.catalog, items, action == Action.BLOCK)
+            # Now, for the batch's later posts. `actions.py` records it afterwards.
+            set_blocked(state.catalog, items, action == Action.BLOCK)
             continue
         elif action != Action.USE and is_current:
             batch.refused[row] = not _set_hidden(state, user, items, time, action == Action.HIDE)
@@ -113,10 +113,12 @@ def _learn_shown(state: State, user: Record, shown: np.ndarray, uses: np.ndarray
         if is_passed and feedback.note_pass(user, items[slot].key):
             state.terec.negatives[passed] = slot
             passed += 1
+    taken = 0
     for use in uses:
         feedback.pardon(user, items[use.slot].key)
-    if passed:
-        learn_choice(state.terec, state.catalog, user, integer(uses[0].slot if len(uses) else 0), passed)
+        taken = taken or integer(use.slot * (not use.echo))
+    if passed and (taken or not len(uses)):
+        learn_choice(state.terec, state.catalog, user, taken, passed)
 
 
 @kernel
@@ -128,10 +130,3 @@ def _set_hidden(state: State, user: Record, slots: np.ndarray, time: int, hidden
         if slot:
             fitted &= feedback.set_hidden(user, keys, catalog.items[slot].key, hidden)
     return fitted
-
-
-@kernel
-def _set_blocked(catalog: Catalog, slots: np.ndarray, blocked: bool) -> None:
-    for slot in slots:
-        catalog.items[slot].blocked = blocked and slot > 0
-        catalog.withheld[slot] = standing(catalog.items[slot], catalog.min_users)

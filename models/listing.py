@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models.items.side import ItemSide
+from models.items.table import ItemTable
 from models.lists import Lists, Query
-from models.ranking.lists import list_users, named
+from models.ranking.answering import list_users, named
 from models.ranking.queries import request_for, with_best_items
 from models.ranking.records import Answers, Request
 from models.settings import EngineSettings
@@ -20,10 +20,15 @@ NO_DRAFT = tokenise([""])
 
 class Lister:
     def __init__(
-        self, settings: EngineSettings, side: ItemSide, cache: UserCache, state: Callable[[], State]
+        self,
+        settings: EngineSettings,
+        table: ItemTable,
+        cache: UserCache,
+        publishing: Publishing,
+        state: Callable[[], State],
     ) -> None:
-        self._settings, self._table, self._cache, self._state = settings, side.table, cache, state
-        self.publishing = Publishing(settings, cache, side)
+        self._settings, self._table, self._cache, self._state = settings, table, cache, state
+        self._publishing = publishing
         self.served = self.request(Query())
         """What a published list answers."""
 
@@ -37,19 +42,20 @@ class Lister:
         return named(answers, np.array([user or ""], object), self._table)
 
     def take_due(self, shard: int | None, most: int | None) -> Lists:
-        parts = [self._publish(slots) for slots in self.publishing.take_due(shard, most)]
+        parts = [self._publish(slots) for slots in self._publishing.take_due(shard, most)]
         return Lists.concatenate(parts) if parts else self.none(self._settings.k)
 
     def take_stale(self) -> Lists:
-        stale = self.publishing.take_stale()
+        stale = self._publishing.take_stale()
         return self._publish(stale, only_changed=True) if len(stale) else self.none(self._settings.k)
 
     def none(self, k: int) -> Lists:
         return named(Answers.empty(0, k), np.empty(0, object), self._table)
 
     def _publish(self, slots: np.ndarray, only_changed: bool = False) -> Lists:
-        answers = self._answer(self.served, slots, NO_DRAFT, is_for_later=True)
-        gone, differs = self.publishing.note_lists(slots, answers)
+        request = with_best_items(self.served, Query(), self._table)
+        answers = self._answer(request, slots, NO_DRAFT, is_for_later=True)
+        gone, differs = self._publishing.note_lists(slots, answers)
         names, kept = self._cache.names[slots], ~gone & differs if only_changed else ~gone
         lists = named(answers if kept.all() else answers.take(kept), names[kept], self._table)
         return lists._replace(gone=names[gone].tolist())

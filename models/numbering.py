@@ -1,4 +1,4 @@
-"""Dense numbers for 64-bit keys, without sorting them."""
+"""Dense numbers for 64-bit keys and for names, without sorting them."""
 
 import numpy as np
 
@@ -14,6 +14,12 @@ def number(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     table = np.full(1 << bits, -1, np.int32)
     count = _number(np.ascontiguousarray(keys, np.uint64), table, 64 - bits, numbers, firsts)
     return numbers, firsts[:count]
+
+
+def number_names(names: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each name's number, in order of first appearance, and the distinct names."""
+    numbers = {name: index for index, name in enumerate(dict.fromkeys(names))}
+    return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names)), np.fromiter(numbers, object)
 
 
 def positions(keys: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from models.blend.inputs import COMMON_FROM, FEATURES, TRAITS_FROM, Feature
+from models.blend.inputs import COMMON_FROM, Feature
+from models.blend.network import layers_of
+from models.columns import Columns, by_column, numbered_names
 from models.engine import Engine
 from models.lanes import WIDTH
 from models.lists import Query
 from models.posts import Posts
 from models.settings import LONGEST_LIST, EngineSettings
 from models.tcam.fitting import fit_posts
-from models.tcam.parameters import Table, by_column, numbered_names, tcam_tables
+from models.tcam.parameters import tcam_tables
 from models.tcam.settings import Variant
 
 _POSTS_BETWEEN_REFITS = 512
 
 
-def fitted_parameters(posts: Posts, settings: EngineSettings) -> dict[str, Table]:
+def fitted_parameters(posts: Posts, settings: EngineSettings) -> dict[str, Columns]:
     """TCAM is fitted to all posts at once; the other models learn them in order, as a worker would.
 
     Raises ValueError if there is nothing to fit.
@@ -34,7 +36,7 @@ def fitted_parameters(posts: Posts, settings: EngineSettings) -> dict[str, Table
     return _blend_tables(engine) if settings.model == "blend" else _trending_tables(engine)
 
 
-def _terec_tables(engine: Engine, users: np.ndarray) -> dict[str, Table]:
+def _terec_tables(engine: Engine, users: np.ndarray) -> dict[str, Columns]:
     table, factors = engine.side.table, numbered_names("factor", WIDTH)
     slots = np.flatnonzero((table.items["events"] > 0) & (table.items["blocked"] == 0))
     known, user_factors = engine.user_factors(users.tolist())
@@ -47,9 +49,8 @@ def _terec_tables(engine: Engine, users: np.ndarray) -> dict[str, Table]:
     }
 
 
-def _blend_tables(engine: Engine) -> dict[str, Table]:
-    rows = engine.side.network["weights"].reshape(-1, WIDTH)
-    hidden, output, linear = rows[:FEATURES], rows[FEATURES], rows[FEATURES + 1 :].ravel()[:TRAITS_FROM]
+def _blend_tables(engine: Engine) -> dict[str, Columns]:
+    hidden, output, linear = layers_of(engine.side.network)
     features = np.array([*numbered_names("draft", COMMON_FROM), *map(str.lower, Feature.__members__)], object)
     units = numbered_names("unit", len(output))
     return {
@@ -59,7 +60,7 @@ def _blend_tables(engine: Engine) -> dict[str, Table]:
     }
 
 
-def _trending_tables(engine: Engine) -> dict[str, Table]:
+def _trending_tables(engine: Engine) -> dict[str, Columns]:
     top = engine.recommend(None, Query(LONGEST_LIST, "trending"))
     items, labels = np.array(top.items_of(0), object), np.array(top.labels_of(0), object)
     return {"score": {"item": items, "label": labels, "value": top.score[0, : top.length[0]]}}

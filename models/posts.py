@@ -61,6 +61,11 @@ class Ragged(NamedTuple):
         lengths: np.ndarray = self.starts[1:] - self.starts[:-1]
         return lengths
 
+    @property
+    def rows(self) -> np.ndarray:
+        """The row of each value."""
+        return np.arange(len(self.starts) - 1).repeat(self.lengths)
+
     def take(self, rows: np.ndarray | slice) -> "Ragged":
         first = self.starts[:-1][rows]
         lengths = self.starts[1:][rows] - first

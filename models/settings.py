@@ -6,27 +6,11 @@ from typing import Literal, get_args
 from models.durations import Seconds
 from models.ranges import check_ranges
 from models.tcam.settings import TcamSettings, Variant
+from models.terec.settings import TerecSettings
 
 Model = Literal["blend", "terec", "itcam", "ttcam", "w-itcam", "w-ttcam", "trending"]
 MODELS: tuple[Model, ...] = get_args(Model)
 LONGEST_LIST = 1000
-
-
-@dataclass(frozen=True, kw_only=True)
-class TerecSettings:
-    reservoir_size: int = 50
-    """c: how many events each shard's temporal reservoir holds."""
-    terec_rounds: int = 1
-    """T: how many times each event's positive items take a step."""
-    terec_positives: int = 1
-    """How many of the user's events in the reservoir are learned again with each new one."""
-    terec_step: float = 0.15
-    """α: the size of a hinge step."""
-    terec_shrinkage: float = 0.04
-    """β: how strongly each step pulls factors towards zero."""
-
-    def __post_init__(self) -> None:
-        check_ranges(self, _TEREC_RANGES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +37,7 @@ class EngineSettings(TerecSettings, TcamSettings):
     def __post_init__(self) -> None:
         TerecSettings.__post_init__(self)
         TcamSettings.__post_init__(self)
-        check_ranges(self, _ENGINE_RANGES)
+        check_ranges(self, _RANGES)
         if self.model not in MODELS:
             raise ValueError(f"--model must be one of {', '.join(MODELS)}, not {self.model!r}.")
 
@@ -68,14 +52,7 @@ class EngineSettings(TerecSettings, TcamSettings):
         return model or self.model
 
 
-_TEREC_RANGES: dict[str, tuple[float, float]] = {
-    "reservoir_size": (16, 200_000),
-    "terec_rounds": (1, 100),
-    "terec_positives": (0, 32),
-    "terec_step": (0, 0.5),
-    "terec_shrinkage": (0, 1),
-}
-_ENGINE_RANGES: dict[str, tuple[float, float]] = {
+_RANGES: dict[str, tuple[float, float]] = {
     "k": (1, LONGEST_LIST),
     "shards": (1, 1024),
     "seed": (0, 2**32 - 1),

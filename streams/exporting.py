@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from models.tcam.parameters import Table
+from models.columns import Columns
 from streams.errors import UsageError
 
-Tables = dict[str, Table]
+Tables = dict[str, Columns]
 _FORMULA_START = r"^(\s*[=+\-@]|[\t\r\n'])"
 
 

@@ -12,11 +12,12 @@ from models.blend.peers import direction_of
 from models.compiled import Record, kernel
 from models.durations import DAY
 from models.items.index import find_slot
-from models.items.records import TRENDS
+from models.items.records import SUCCESSORS, TRENDS
+from models.items.successors import successor_mass
 from models.items.trends import RATES, fade
 from models.lanes import WIDTH, Lanes, exp2, floor, larger, load, log2, spread, store, total, where_positive
 from models.prefetching import prefetch
-from models.ranking.records import Scorer
+from models.ranking.records import LEADS, MOST_CANDIDATES, Scorer
 from models.terec.steps import rate
 from models.users.earlier import used_earlier
 from models.users.records import HOURS, OWN_RATES, OWN_TRENDS, WEEKS, Section
@@ -26,6 +27,8 @@ _TREND_WEIGHTS = np.array([0.15, 0.35, 0.3, 0.05, 0, 0.05, 0.1, 0], np.float32)
 _JUST_NOW = 300
 _YEAR, _SEASON = 365.25 * DAY, 20 * DAY
 _FEW_USERS = np.float32(3)
+_LEAD_FADE = np.float32(0.87)
+_UNSEEN_SUCCESSORS = np.float32(2)
 
 
 @kernel
@@ -61,6 +64,27 @@ def describe_items(pool: Record, items: np.ndarray, public: Record) -> None:
     for trend in range(TRENDS):
         traffic = public.recent.counts[trend] * fade(np.float32(now - public.recent.time), RATES[trend])
         _describe_shares(pool, trend, np.float32(1) / (traffic + _FEW_USERS))
+
+
+@kernel
+def weigh_successors(pool: Record, places: np.ndarray, items: np.ndarray) -> None:
+    """The chance that each candidate follows the user's last item, and their last few."""
+    last, recent = pool.follows_last, pool.follows_recent
+    for at in range(0, pool.count, WIDTH):
+        store(last, at, 0)
+        store(recent, at, 0)
+    nearness = np.float32(1) - _LEAD_FADE
+    for back in range(min(pool.liked_count, LEADS)):
+        lead = items[pool.liked[back]]
+        scale = np.float32(1) / (successor_mass(lead) + _UNSEEN_SUCCESSORS)
+        for place in range(SUCCESSORS):
+            found = places[np.uint32(lead.successors[place])]
+            # Those that are no candidates go to spare places, to several so that no sum waits for the last.
+            its = np.uint64(found - 1 if found > 0 else MOST_CANDIDATES + place % WIDTH)
+            recent[its] += lead.successor_weights[place] * scale * nearness
+            if not back:
+                last[its] = lead.successor_weights[place] * scale
+        nearness *= _LEAD_FADE
 
 
 @kernel

@@ -12,18 +12,22 @@ class Feature(IntEnum):
     SHARE_DAYS = auto()
     SHARE_MONTH = auto()
     TAKERS_HOURS = auto()
+    """Takers are users to whom the item was new."""
     TAKERS_WEEK = auto()
     TAKERS_YEAR = auto()
     NEWCOMERS = auto()
+    """Users for whom it was in their first post."""
     SINCE_USE = auto()
     SINCE_BIRTH = auto()
     USERS = auto()
     LOYALTY = auto()
+    """Uses for each user."""
     FOLLOWS_LAST = auto()
     FOLLOWS_RECENT = auto()
     TEREC = auto()
     ANNIVERSARY = auto()
     PEERS = auto()
+    """How like the user its latest users are."""
     USED = auto()
     PASSED = auto()
     # Of the user's own items only. First, their decayed counts.
@@ -33,7 +37,9 @@ class Feature(IntEnum):
     OWN_YEAR = auto()
     OWN_AGE = auto()
     OWN_ORDER = auto()
+    """How many items back in the history it is."""
     OWN_LAG = auto()
+    """How long before the user's latest post they last used it."""
     OWN_COUNT = auto()
     OWN_REPEATER = auto()
     OWN_IDLE = auto()
@@ -48,6 +54,7 @@ class Feature(IntEnum):
     HAS_DRAFT = auto()
     IS_NEW = auto()
     GAP = auto()
+    """The usual time between the user's posts."""
     PER_POST = auto()
 
 

@@ -70,6 +70,12 @@ def new_network(seed: int) -> Record:
     return network
 
 
+def layers_of(network: Record) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The hidden weights by feature and unit, the output weights, and the linear ones."""
+    hidden, output, linear = np.split(network["weights"], [_OUTPUT, _LINEAR])
+    return hidden.reshape(FEATURES, WIDTH), output, linear[:TRAITS_FROM]
+
+
 def relearn(network: Record, feature: int) -> None:
     """Forget what was learned of a feature that has changed its meaning, and take up today's paces."""
     fresh, places = new_network(seed=0), _places_of(feature)

@@ -3,15 +3,14 @@
 import msgspec
 import numpy as np
 
-from models.numbering import number
+from models.numbering import number, number_names
 from models.posts import Action, Posts, Ragged, starts_of
-from models.tcam.fitting import numbered
 
 
 def well_used(posts: Posts, least_items: int, least_uses: int) -> Posts:
     """The largest part in which each user has so many distinct items, and each item so many uses."""
-    row = np.arange(len(posts)).repeat(posts.items.lengths)
-    user, item = numbered(posts.user)[0][row], numbered(posts.items.values)[0]
+    row = posts.items.rows
+    user, item = number_names(posts.user)[0][row], number_names(posts.items.values)[0]
     is_use = posts.action[row] == Action.USE
     events = np.flatnonzero(is_use)
     is_first = np.zeros(len(row), bool)

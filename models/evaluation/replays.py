@@ -17,7 +17,7 @@ _LONGEST_BATCH = 4
 
 
 def fresh(task: Task, engine: Engine | None = None) -> SlicedLists:
-    """What a request over HTTP would have been answered just before each post."""
+    """What a request over HTTP would have been answered just before each post, for k up to 32."""
     stream, engine, numbers = task.stream, engine or Engine(task.settings), _numbers(task.stream.names)
     for posts in _refitting(engine, task):
         first, rows = _rows(stream, posts)

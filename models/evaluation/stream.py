@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from models.compiled import kernel
-from models.numbering import grouping_order, number
+from models.numbering import grouping_order, number, number_names
 from models.posts import Action, Posts, Ragged, starts_of
 from models.settings import EngineSettings
-from models.tcam.fitting import numbered
 
 NO_ITEM = -1
 _SHORTEST_SLICE, _LONGEST_SLICE = 8, 1024
@@ -37,14 +36,14 @@ class Stream:
         self.rows = rows
         uses = np.flatnonzero(rows.action == Action.USE)
         used = rows if len(uses) == len(rows) else rows.take(uses)
-        user, self.users = numbered(used.user)
-        item, self.names = numbered(used.items.values)
+        user, self.users = number_names(used.user)
+        item, self.names = number_names(used.items.values)
         begins = np.ones(len(used), bool)
         begins[1:] = (np.diff(user) != 0) | (np.diff(used.time) != 0)
         self.first_row = uses[begins]
         self.user, self.time, self.text = user[begins], used.time[begins], used.text[begins]
         self.items = Ragged(np.append(used.items.starts[:-1][begins], len(item)), item.astype(np.int32))
-        self.event_post = np.arange(len(self)).repeat(self.items.lengths)
+        self.event_post = self.items.rows
         self.event_user = self.user[self.event_post]
         self.event_pair, first_uses = number(self.event_user << 32 | item)
         self.is_repeat = np.ones(len(item), bool)

@@ -72,6 +72,13 @@ def standing(item: Record, min_users: int) -> int:
 
 
 @kernel
+def set_blocked(catalog: Catalog, slots: np.ndarray, blocked: bool) -> None:
+    for slot in slots:
+        catalog.items[slot].blocked = blocked and slot > 0
+        catalog.withheld[slot] = standing(catalog.items[slot], catalog.min_users)
+
+
+@kernel
 def never_repeats(public: Record) -> bool:
     """Whether this is a stream like film ratings, in which nobody takes an item twice."""
     chances = public.chances_to_repeat

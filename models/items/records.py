@@ -94,7 +94,8 @@ USE = np.dtype(
     align=True,
 )
 """One event, with all that its user's shard knows and the item side needs. `gap` is the time since that
-user last used the item. An `echo` repeats it yet again within a short time: it teaches nothing."""
+user last used the item, and `new_to_user` is never set for one who was once forgotten.
+An `echo` repeats it yet again within a short time: it teaches nothing."""
 
 
 class Withheld(IntEnum):

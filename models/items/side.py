@@ -19,7 +19,6 @@ from models.items.table import ItemTable, TableSnapshot
 from models.items.updates import VECTORS, ItemUpdate, Outbox, Uses, renumber
 from models.keys import item_keys
 from models.memory import one_record
-from models.ranking.records import MOST_TAGS_PER_TEXT
 from models.settings import EngineSettings
 from models.tcam.context import release
 from models.tcam.installing import assign_slots, lay_out
@@ -31,7 +30,7 @@ from models.tcam.summary import ThemeSummary, summarise
 from models.tcam.themes import NO_THEMES, Themes
 from models.tcam.weighting import Audience
 from models.words import snapshot as words_snapshot
-from models.words.tables import Words, name_items, new_words
+from models.words.tables import MOST_TAGS, Words, name_items, new_words
 from models.words.tokens import Tokens
 
 _SUMMARY_ITEMS = 30
@@ -82,7 +81,7 @@ class ItemSide:
             self._receive(update.uses, sent_at)
         if update.forgotten_user is not None:
             self.settle()
-            self.refits.forget(update.forgotten_user % 2**64)
+            self.refits.forget(update.forgotten_user)
         if update.item is not None and update.blocked != (update.item in self.table.blocked):
             self.table.blocked ^= {update.item}
             self.table.mark_blocked(self.table.slots_of([update.item]), update.blocked)
@@ -107,7 +106,7 @@ class ItemSide:
             self._mix_vectors(arrival)
             self.add_to_window(arrival.uses)
             if tokens := arrival.theirs.tokens:
-                _count_texts(self.words, tokens, arrival.uses, np.empty(MOST_TAGS_PER_TEXT, np.int32))
+                _count_texts(self.words, tokens, arrival.uses, np.empty(MOST_TAGS, np.int32))
 
     def add_to_window(self, uses: np.ndarray) -> None:
         """Keep counted uses for the next refit."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.compiled import kernel
 from models.items import intervals
-from models.items.counting import standing
+from models.items.counting import set_blocked, standing
 from models.items.index import add_slots, find_slots, remove_slots
 from models.items.records import INTERVAL_CELL, ITEM, LONG_TREND, PUBLIC, Catalog, Withheld
 from models.items.successors import drop_successors
@@ -117,8 +117,7 @@ class ItemTable:
         return slots
 
     def mark_blocked(self, slots: np.ndarray, blocked: bool) -> None:
-        self.catalog.items["blocked"][slots[slots > 0]] = blocked
-        _judge(self.catalog, slots)
+        set_blocked(self.catalog, slots, blocked)
 
     def snapshot(self) -> TableSnapshot:
         return TableSnapshot(

@@ -1,4 +1,4 @@
-"""The lists that are made before a post is learned: for a lesson, and for a replay."""
+"""What comes before a post is learned: the last lesson ends, and it is ranked for the next or a replay."""
 
 from typing import NamedTuple
 
@@ -36,12 +36,7 @@ def rank_before(
     lesson, clock = state.lesson, state.catalog.public.clock
     begins_post = lesson.user != user.identity or lesson.time != time
     if begins_post:
-        lessons.close(lesson, state.network, state.catalog.items)
-        lesson.user, lesson.time = user.identity, time
-        # Neither the rest of a post that is partly learned, nor a post from long ago, is a fair test.
-        if is_post and (time != user.last_post or not user.events) and not is_old_history(clock, time):
-            lesson.has_text = has_words(texts, row)
-            lesson.stride = lessons.stride_of(state.network, user.identity, time, lesson.has_text > 0)
+        _begin_post(state, user, time, texts, row, is_post)
 
     moment, is_lesson = own_time(clock, time), begins_post and lesson.stride > 0
     shares_list = is_lesson and replay.is_like_a_lesson
@@ -53,6 +48,18 @@ def rank_before(
         _open_lesson(state, served, user, moment, texts, row)
         if shares_list:
             write_answer(replay.answers, row, lesson.pool, state, user)
+
+
+@inlined_kernel
+def _begin_post(state: State, user: Record, time: int, texts: Tokens, row: int, is_post: bool) -> None:
+    """Close the last post's lesson, which trains the network, and decide whether this post is one."""
+    lesson, clock = state.lesson, state.catalog.public.clock
+    lessons.close(lesson, state.network, state.catalog.items)
+    lesson.user, lesson.time = user.identity, time
+    # Neither the rest of a post that is partly learned, nor a post from long ago, is a fair test.
+    if is_post and (time != user.last_post or not user.events) and not is_old_history(clock, time):
+        lesson.has_text = has_words(texts, row)
+        lesson.stride = lessons.stride_of(state.network, user.identity, time, lesson.has_text > 0)
 
 
 @inlined_kernel

@@ -101,8 +101,9 @@ def _needs_whole_trends(pool: Record, request: Request, network: Record) -> bool
 def _describe_for_blend(
     state: State, pool: Record, user: Record, time: int, drafts: Tokens, row: int
 ) -> None:
+    """In this order: `rescale` works in place, a draft adds to what `lean` sets, and traits are copied."""
     catalog = state.catalog
-    sources.weigh_successors(pool, state.places, catalog.items)
+    features.weigh_successors(pool, state.places, catalog.items)
     features.describe_pairs(pool, state.places, catalog.items, catalog.by_key, user)
     features.rescale(pool)
     lean(pool, catalog.items, user, time)

@@ -8,6 +8,7 @@ import numpy as np
 from models.blend.inputs import FEATURES, TRAITS_FROM
 from models.lanes import WIDTH
 from models.users.records import FINGERPRINTS, HIDDEN, HISTORY
+from models.words.tables import MOST_TAGS
 
 
 class Scorer(IntEnum):
@@ -36,7 +37,8 @@ MOST_CANDIDATES = 2048
 # Lanes may run past the last candidate; and rows a power of two apart would share their cache sets.
 _ROW = MOST_CANDIDATES + WIDTH
 SPARE_EXTRAS = 64
-MOST_TAGS_PER_TEXT = 32
+LEADS = 8
+"""How many of the user's latest items lead to successors."""
 BARRED = -1
 
 POOL = np.dtype(
@@ -51,7 +53,7 @@ POOL = np.dtype(
         ("liking", "f4", HISTORY),
         ("best", "i4", MOST_CANDIDATES),
         ("best_scores", "f4", MOST_CANDIDATES),
-        ("tags", "i4", MOST_TAGS_PER_TEXT),
+        ("tags", "i4", MOST_TAGS),
         ("inputs", "u4", TRAITS_FROM),
         ("occasion", "f4", WIDTH),
         ("bias", "f4", WIDTH),

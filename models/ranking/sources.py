@@ -4,21 +4,15 @@ import numpy as np
 
 from models.compiled import Record, integer, kernel
 from models.items.index import find_slot
-from models.items.records import BOARD_SIZE, LATEST_USES, SUCCESSORS, TREND_USERS, TRENDS, Withheld
-from models.items.successors import successor_mass
-from models.lanes import WIDTH, store
+from models.items.records import BOARD_SIZE, LATEST_USES, TREND_USERS, TRENDS, Withheld
 from models.prefetching import CACHE_LINE, prefetch, prefetch_record
-from models.ranking.records import BARRED, MOST_CANDIDATES, Request
+from models.ranking.records import BARRED, LEADS, MOST_CANDIDATES, Request
 from models.terec.steps import rate
 from models.users.earlier import surely_used_earlier
 from models.users.history import slot_of_entry
 from models.users.records import WEEKS, Section
 
-LEADS = 8
-"""How many of the user's latest items lead to successors."""
 _SUCCESSORS_OFFERED = np.array([32, 16, 16, 8, 8, 8, 4, 4])
-_LEAD_FADE = np.float32(0.87)
-_UNSEEN_SUCCESSORS = np.float32(2)
 _LATEST_RATED = 24
 _LATEST_FOR_NEWBORN = 48
 _NEWBORN = 3
@@ -97,7 +91,7 @@ def offer_newborn(
     """Only a few of the latest items that have one user: anybody can make up as many as they like."""
     count = 0
     for back in range(min(public.uses, _LATEST_FOR_NEWBORN)):
-        slot = public.latest[(public.uses - 1 - back) % LATEST_USES]
+        slot = _latest(public, back)
         pool.best[count] = slot
         count += items[slot].users < TREND_USERS and not places[slot]
         if count == _NEWBORN:
@@ -109,27 +103,6 @@ def offer_newborn(
 def offer_successors(pool: Record, places: np.ndarray, withheld: np.ndarray, items: np.ndarray) -> None:
     for back in range(min(pool.liked_count, LEADS)):
         offer(pool, places, withheld, items[pool.liked[back]].successors[: _SUCCESSORS_OFFERED[back]])
-
-
-@kernel
-def weigh_successors(pool: Record, places: np.ndarray, items: np.ndarray) -> None:
-    """The chance that each candidate follows the user's last item, and their last few."""
-    last, recent = pool.follows_last, pool.follows_recent
-    for at in range(0, pool.count, WIDTH):
-        store(last, at, 0)
-        store(recent, at, 0)
-    nearness = np.float32(1) - _LEAD_FADE
-    for back in range(min(pool.liked_count, LEADS)):
-        lead = items[pool.liked[back]]
-        scale = np.float32(1) / (successor_mass(lead) + _UNSEEN_SUCCESSORS)
-        for place in range(SUCCESSORS):
-            found = places[np.uint32(lead.successors[place])]
-            # Those that are no candidates go to spare places, to several so that no sum waits for the last.
-            its = np.uint64(found - 1 if found > 0 else MOST_CANDIDATES + place % WIDTH)
-            recent[its] += lead.successor_weights[place] * scale * nearness
-            if not back:
-                last[its] = lead.successor_weights[place] * scale
-        nearness *= _LEAD_FADE
 
 
 @kernel
@@ -146,7 +119,7 @@ def offer_highly_rated(
     for group in range(count):
         best, best_rating = 0, np.float32(-np.inf)
         for back in range(group, min(public.uses, _LATEST_RATED), count):
-            slot = public.latest[(public.uses - 1 - back) % LATEST_USES]
+            slot = _latest(public, back)
             rating = rate(user, items[slot])
             is_better = (rating > best_rating) & (places[slot] == 0) & (items[slot].users >= TREND_USERS)
             best, best_rating = slot if is_better else best, rating if is_better else best_rating
@@ -157,7 +130,7 @@ def offer_highly_rated(
 @kernel
 def offer_latest(pool: Record, places: np.ndarray, withheld: np.ndarray, public: Record, count: int) -> None:
     for back in range(min(public.uses, count)):
-        pool.best[back] = public.latest[(public.uses - 1 - back) % LATEST_USES]
+        pool.best[back] = _latest(public, back)
     offer(pool, places, withheld, pool.best[: min(public.uses, count)])
 
 
@@ -235,6 +208,11 @@ def clear_places(pool: Record, places: np.ndarray) -> None:
         places[pool.slots[at]] = 0
     for at in range(pool.barred_count):
         places[pool.barred[at]] = 0
+
+
+@kernel
+def _latest(public: Record, back: int) -> int:
+    return integer(public.latest[(public.uses - 1 - back) % LATEST_USES])
 
 
 @kernel

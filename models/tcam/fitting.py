@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.numbering import number
+from models.numbering import number, number_names
 from models.posts import Action, Posts
 from models.tcam.cuboid import Cells
 from models.tcam.job import RefitJob
@@ -48,28 +48,24 @@ def fit_posts(posts: Posts, settings: TcamSettings, variant: Variant, seed: int)
 
 def label_cells(posts: Posts, interval: float) -> LabelledCells:
     """Leaves out what the worker would not show: users' forgotten events, and items that end up blocked."""
-    user, users = numbered(posts.user)
-    item, items = numbered(posts.items.values)
-    row = np.arange(len(posts)).repeat(posts.items.lengths)
+    user, users = number_names(posts.user)
+    item, items = number_names(posts.items.values)
+    row = posts.items.rows
     action = posts.action[row]
 
     forgets = np.flatnonzero(posts.action == Action.FORGET)
-    forgotten_until = _latest(user[forgets], forgets, len(users))
+    is_remembered = np.arange(len(posts)) > _latest(user[forgets], forgets, len(users))[user]
+    is_remembered &= posts.time > _latest(user[forgets], posts.time[forgets], len(users))[user]
     blocks, unblocks = (np.flatnonzero(action == wanted) for wanted in (Action.BLOCK, Action.UNBLOCK))
     blocked = _latest(item[blocks], blocks, len(items)) > _latest(item[unblocks], unblocks, len(items))
-    kept = (action == Action.USE) & (row > forgotten_until[user[row]]) & ~blocked[item]
+    kept = (action == Action.USE) & is_remembered[row] & ~blocked[item]
 
     events = Cells.of_events(user[row], posts.time[row] // interval, item, posts.weight[row])
     cells = events.take(np.flatnonzero(kept & events.are_rated())).merged()
     return LabelledCells(cells, users, items, posts.labels.values[number(item)[1]])
 
 
-def numbered(names: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    numbers = {name: index for index, name in enumerate(dict.fromkeys(names))}
-    return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names)), np.fromiter(numbers, object)
-
-
 def _latest(owners: np.ndarray, places: np.ndarray, count: int) -> np.ndarray:
-    latest = np.full(count, -1)
+    latest = np.full(count, np.iinfo(np.int64).min)
     np.maximum.at(latest, owners, places)
     return latest

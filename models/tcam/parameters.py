@@ -2,23 +2,11 @@
 
 import numpy as np
 
+from models.columns import Columns, by_column, numbered_names
 from models.tcam.fitting import LabelledFit
 
-Table = dict[str, np.ndarray]
-"""Columns of equal length. `value` is the parameter, and the others say whose it is."""
 
-
-def by_column(matrix: np.ndarray, column: str, names: np.ndarray, **rows: np.ndarray) -> Table:
-    """A matrix with one entry to a row. `names` are those of its columns, and `rows` describe its rows."""
-    owners = {name: values.repeat(len(names)) for name, values in rows.items()}
-    return {**owners, column: np.tile(names, len(matrix)), "value": matrix.ravel()}
-
-
-def numbered_names(kind: str, count: int) -> np.ndarray:
-    return np.array([f"{kind}-{number}" for number in range(count)], object)
-
-
-def tcam_tables(fit: LabelledFit, interval: float) -> dict[str, Table]:
+def tcam_tables(fit: LabelledFit, interval: float) -> dict[str, Columns]:
     """An item that a theme does not list has the probability `smoothing` × `popularity` in it."""
     themes = fit.themes
     interests = numbered_names("interest", themes.interest_count)

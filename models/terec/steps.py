@@ -33,18 +33,18 @@ def hinge_step(
     The figure takes the whole step from every negative. The gradient of its loss shares it among them, as
     here. Slot 0 as the positive stands for taking nothing, which rates zero.
     """
-    taste, liked = load(user.factors, 0), load(items[positive].factors, 0)
+    user_factors, liked = load(user.factors, 0), load(items[positive].factors, 0)
     share, rivals = np.float32(1 / len(negatives)), spread(0)
     for slot in negatives:
         rivals += load(items[slot].factors, 0) * share
-    pull = step * max(0, 1 - total(taste * (liked - rivals)))
+    pull = step * max(0, 1 - total(user_factors * (liked - rivals)))
     kept = 1 - step * shrinkage
 
-    _set(user.factors, kept * taste + pull * (liked - rivals))
+    _set(user.factors, kept * user_factors + pull * (liked - rivals))
     if positive:
-        _set(items[positive].factors, kept * liked + pull * taste)
+        _set(items[positive].factors, kept * liked + pull * user_factors)
     for slot in negatives:
-        _set(items[slot].factors, kept * load(items[slot].factors, 0) - pull * share * taste)
+        _set(items[slot].factors, kept * load(items[slot].factors, 0) - pull * share * user_factors)
 
 
 @kernel

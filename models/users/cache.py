@@ -1,20 +1,18 @@
-"""The users who are in memory, and the changed rows that are on their way to storage."""
+"""The users who are in memory."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import repeat
 
 import numpy as np
 
-from models.forgetting import MARKER_SIZE, USER_PREFIX, user_key
 from models.memory import SparseRecords, aligned_zeros, as_bytes
 from models.settings import EngineSettings
 from models.sharding import rows_by_shard, shards_of
 from models.users.records import HEADER, SHELF, UNSHELVED, USER
+from models.users.row_keys import MARKER_SIZE, USER_PREFIX, user_key
 from models.users.rows import find_blank, pack_users, unpack_users
-
-FetchRows = Callable[[int, list[bytes]], list[bytes | None]]
-"""From a shard and keys to the committed rows."""
-Rows = dict[bytes, bytes | None]
+from models.users.store import FetchRows, ShardStore
 
 NOBODY = 0
 """The slot of a user who stays blank."""
@@ -36,9 +34,9 @@ class UserCache:
         self.shelves = self._shelves.records
         self.names = np.full(size, None, object)
         self.changed = np.zeros(size, bool)
-        self.visits = np.zeros(size, np.int64)
+        self.last_load = np.zeros(size, np.int64)
         """The number of the `load` that last asked for each slot; 0 if it is free."""
-        self.arrivals = np.zeros(size, np.int64)
+        self.first_load = np.zeros(size, np.int64)
         """The number of the `load` that brought each slot's user in."""
         self.loads = 0
         self.most_at_once = settings.cached_users // 2
@@ -49,20 +47,20 @@ class UserCache:
         self._slots: dict[str, int] = {}
         self._free = np.arange(1, size)
         self._fetch_rows = fetch_rows
-        self._unsaved: list[Rows] = [{} for _ in range(settings.shards)]
-        self._unsaved_bytes = np.zeros(settings.shards, np.int64)
-        self._taken: list[Rows] = [{} for _ in range(settings.shards)]
+        self._stores = [ShardStore(shard, fetch_rows) for shard in range(settings.shards)]
+        self._keys_ahead: dict[str, bytes] = {}
 
     @property
     def crowded(self) -> bool:
-        rows = sum(map(len, self._unsaved)) + np.count_nonzero(self.changed)
-        return bool(rows >= _CROWDED_ROWS or self._unsaved_bytes.sum() >= _CROWDED_BYTES)
+        rows = sum(len(store.unsaved) for store in self._stores) + np.count_nonzero(self.changed)
+        size = sum(store.unsaved_bytes for store in self._stores)
+        return bool(rows >= _CROWDED_ROWS or size >= _CROWDED_BYTES)
 
     def load(self, names: list[str]) -> np.ndarray:
         """The slots of at most `most_at_once` distinct users. They hold until the next call."""
         slots = self._slots_of(names)
         self.loads += 1
-        self.visits[slots] = self.loads
+        self.last_load[slots] = self.loads
         if np.count_nonzero(slots) < len(slots):
             missing = np.flatnonzero(slots == NOBODY)
             missing_names = [names[at] for at in missing.tolist()]
@@ -70,9 +68,27 @@ class UserCache:
             slots[missing] = self._slots_of(missing_names)
         return slots
 
+    def load_in_groups(self, names: list[str]) -> Iterator[np.ndarray]:
+        """The slots of any number of users. Each group holds until the next is asked for."""
+        starts = range(0, len(names), self.most_at_once)
+        return (self.load(names[start : start + self.most_at_once]) for start in starts)
+
+    @contextmanager
+    def reading_ahead(self, names: list[str]) -> Iterator[list[Callable[[FetchRows], None]]]:
+        """Gives functions for any thread, which fetch the rows that loading these users will need."""
+        missing = list(set(names).difference(self._slots))
+        keys = np.fromiter(map(user_key, missing), object, len(missing))
+        with ExitStack() as reading:
+            self._keys_ahead = dict(zip(missing, keys.tolist(), strict=True))
+            reading.callback(self._keys_ahead.clear)
+            yield [
+                reading.enter_context(self._stores[shard].reading_ahead(keys[its].tolist()))
+                for shard, its in rows_by_shard(shards_of(missing, len(self._stores)))
+            ]
+
     def find(self, name: str | None) -> np.ndarray:
         """The slot of one user. A user of a shard that is not open is as unknown as no user."""
-        if name and (name in self._slots or shards_of([name], len(self._unsaved))[0] in self._open_shards):
+        if name and (name in self._slots or shards_of([name], len(self._stores))[0] in self._open_shards):
             return self.load([name])
         return np.array([NOBODY])
 
@@ -99,21 +115,18 @@ class UserCache:
             self._shelves.release(slot)
 
     def pending_rows(self) -> list[tuple[bytes, bytes]]:
-        """Rows that are newer than those in storage."""
-        return [(key, row) for rows in (*self._taken, *self._unsaved) for key, row in rows.items() if row]
+        return [row for store in self._stores for row in store.pending()]
 
     def take_rows(self, shard: int) -> list[tuple[bytes, bytes | None]]:
         self._save(np.flatnonzero(self.changed & (self.shards == shard)), shard)
-        rows, self._unsaved[shard], self._unsaved_bytes[shard] = self._unsaved[shard], {}, 0
-        self._taken[shard].update(rows)
-        return list(rows.items())
+        return self._stores[shard].take()
 
     def mark_stored(self, shard: int) -> None:
-        self._taken[shard].clear()
+        self._stores[shard].mark_stored()
 
     def drop_shard(self, shard: int) -> None:
         self._release(np.flatnonzero(self.shards == shard))
-        self._unsaved[shard], self._unsaved_bytes[shard], self._taken[shard] = {}, 0, {}
+        self._stores[shard] = ShardStore(shard, self._fetch_rows)
 
     def _slots_of(self, names: list[str]) -> np.ndarray:
         return np.fromiter(map(self._slots.get, names, repeat(NOBODY)), np.int64, len(names))
@@ -121,27 +134,22 @@ class UserCache:
     def _bring_in(self, names: list[str]) -> None:
         if len(names) > len(self._free):
             self._make_room(len(names) - len(self._free))
-        keys = np.fromiter(map(user_key, names), object, len(names))
-        shards, slots = shards_of(names, len(self._unsaved)), self._free[: len(names)]
+        keys = np.fromiter((self._keys_ahead.get(name) or user_key(name) for name in names), object)
+        shards, slots = shards_of(names, len(self._stores)), self._free[: len(names)]
         for shard, its in rows_by_shard(shards):
-            unpack_users(self.users, self.shelves, slots[its], self._newest_rows(shard, keys[its].tolist()))
+            unpack_users(self.users, self.shelves, slots[its], self._stores[shard].newest(keys[its].tolist()))
         self.users["identity"][slots] = np.frombuffer(b"".join(keys.tolist()), _KEY)["identity"]
         self.users["shelf"][slots] = slots
         self.users["shard"][slots] = self.shards[slots] = shards
         self.names[slots], self._keys[slots] = names, keys
-        self.visits[slots] = self.arrivals[slots] = self.loads
+        self.last_load[slots] = self.first_load[slots] = self.loads
         self._slots.update(zip(names, slots.tolist(), strict=True))
         self._free = self._free[len(names) :]
 
-    def _newest_rows(self, shard: int, keys: list[bytes]) -> list[bytes]:
-        stored = self._fetch_rows(shard, keys) if self._fetch_rows else repeat(None)
-        newest = map(self._unsaved[shard].get, keys, map(self._taken[shard].get, keys, stored))
-        return [row or b"" for row in newest]
-
     def _make_room(self, needed: int) -> None:
-        idle = np.flatnonzero((self.shards >= 0) & (self.visits < self.loads))
+        idle = np.flatnonzero((self.shards >= 0) & (self.last_load < self.loads))
         count = max(needed, int(len(self.users) * _LEAVING_AT_ONCE))
-        leaving = np.sort(idle[np.argsort(self.visits[idle], kind="stable")[:count]])
+        leaving = np.sort(idle[np.argsort(self.last_load[idle], kind="stable")[:count]])
         changed = leaving[self.changed[leaving]]
         for shard, its in rows_by_shard(self.shards[changed]):
             self._save(changed[its], shard)
@@ -150,8 +158,7 @@ class UserCache:
     def _save(self, slots: np.ndarray, shard: int) -> None:
         if len(slots):
             rows = pack_users(self.users, self.shelves, slots, self.names[slots].tolist())
-            self._unsaved[shard].update(zip(self._keys[slots].tolist(), rows, strict=True))
-            self._unsaved_bytes[shard] += sum(map(len, filter(None, rows)))
+            self._stores[shard].save(self._keys[slots].tolist(), rows)
             self.changed[slots] = False
 
     def _release(self, slots: np.ndarray) -> None:
@@ -162,5 +169,5 @@ class UserCache:
             self._shelves.release(slot)
         self.names[slots] = self._keys[slots] = None
         self.shards[slots], self.changed[slots] = -1, False
-        self.visits[slots] = self.arrivals[slots] = 0
+        self.last_load[slots] = self.first_load[slots] = 0
         self._free = np.concatenate([self._free, slots])

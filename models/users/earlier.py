@@ -12,7 +12,7 @@ _FILTER_CAPACITY = 3500
 
 @kernel
 def used_earlier(user: Record, key: int) -> bool:
-    """For an item that is known not to be in the history. It is true of some unused items too."""
+    """False until the history is full; then true of every remembered item, and of some unused ones."""
     return user.lengths[Section.EARLIER] > 0 and has_key(user.earlier, key)
 
 

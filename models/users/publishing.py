@@ -1,27 +1,28 @@
 """Which users' lists are due on the topic: those who changed, went stale, expired or hold a blocked item."""
 
 from collections.abc import Iterator
-from itertools import compress
 
 import numpy as np
 
 from models.compiled import kernel
 from models.durations import HOUR, MINUTE
-from models.forgetting import MARKER_SIZE, is_user_key, user_of
 from models.items.side import ItemSide
 from models.ranking.records import Answers
 from models.settings import EngineSettings
 from models.users.cache import UserCache
-from models.users.filters import add_key, has_key
-from models.users.records import HEADER, SIGNATURE_WORDS, WEEKS
+from models.users.filters import add_key
+from models.users.records import SIGNATURE_WORDS, WEEKS
+from models.users.review import Review
 from models.users.rows import is_blank
 
 _FRESH_FOR = MINUTE
 _REFRESHES_PER_USE = 16
 _PATIENCE = HOUR
 
-_LISTING = np.dtype([("load", "i8"), ("uses", "i8"), ("time", "i8"), ("last_seen", "i8"), ("activity", "f8")])
-"""The moment of a cached user's last list, and how busy they were."""
+_LISTING = np.dtype(
+    [*((name, "i8") for name in ("load", "uses", "time", "last_seen", "digest")), ("activity", "f8")]
+)
+"""The moment of a cached user's last list, how busy they were, and a digest of the list's items."""
 
 
 class Publishing:
@@ -34,7 +35,7 @@ class Publishing:
         self._public = side.table.catalog.public
         self._listings = np.zeros(len(cache.users), _LISTING)
         self._uses_at_refresh = int(self._public["uses"])
-        self._reviewed_blocks = side.blocks
+        self.review = Review(settings.user_expiry, cache, side, self.make_due)
 
     @property
     def due_count(self) -> int:
@@ -45,7 +46,7 @@ class Publishing:
 
     def take_due(self, shard: int | None, most: int | None) -> Iterator[np.ndarray]:
         """Slots, in groups that each hold until the next is asked for."""
-        self._review_memory()
+        self.review.memory()
         due = self._is_due.nonzero()[0]
         shards = self._cache.shards[due]
         # Shard after shard, so that each has its lists at once, and sends them in one request.
@@ -56,10 +57,10 @@ class Publishing:
         if len(slots):
             yield slots
         names = [name for name, its in self._departed.items() if shard in (None, its)]
-        for group in _groups(names[: most and most - len(slots)], self._cache.most_at_once):
-            for name in group:
-                del self._departed[name]
-            yield self._cache.load(group)
+        names = names[: most and most - len(slots)]
+        for name in names:
+            del self._departed[name]
+        yield from self._cache.load_in_groups(names)
 
     def take_stale(self) -> np.ndarray:
         """Slots of the users whose lists have missed most, weighed by how soon they are likely to post."""
@@ -68,7 +69,7 @@ class Publishing:
         self._uses_at_refresh = uses
         slots, needs = np.empty(len(self._listings), np.int64), np.empty(len(self._listings))
         count = (
-            _find_stale(self._listings, self._cache.arrivals, uses, self._side.time, slots, needs)
+            _find_stale(self._listings, self._cache.first_load, uses, self._side.time, slots, needs)
             if budget
             else 0
         )
@@ -79,36 +80,10 @@ class Publishing:
         cache, gone, differs = self._cache, np.empty(len(slots), bool), np.empty(len(slots), bool)
         moment = cache.loads, int(self._public["uses"]), self._side.time
         _note_listings(self._listings, cache.users, slots, moment, gone)
-        _sign(cache.users, slots, self._side.table.catalog.items, answers, self._side.blocks, differs)
+        items, blocks = self._side.table.catalog.items, self._side.blocks
+        _sign(self._listings, cache.users, slots, items, answers, blocks, differs)
         cache.changed[slots[differs & ~gone]] = True
         return gone, differs
-
-    def review(self, rows: list[tuple[bytes, bytes]]) -> None:
-        self._review_memory()
-        self._review_rows(rows)
-
-    def _review_rows(self, rows: list[tuple[bytes, bytes]]) -> None:
-        """The rows only raise suspicion: their users may have changed since they were stored."""
-        rows = [(key, row) for key, row in rows if is_user_key(key) and len(row) > MARKER_SIZE]
-        headers = np.frombuffer(bytearray().join([row[: HEADER.itemsize] for _, row in rows]), HEADER)
-        suspects = self._is_expired(headers["last_seen"]) | self._holds_blocked(headers, np.arange(len(rows)))
-        names = [user_of(key, row) or "" for key, row in compress(rows, suspects.tolist())]
-        for group in _groups(names, self._cache.most_at_once):
-            self._review_cached(self._cache.load(group))
-
-    def _review_memory(self) -> None:
-        """A sweep of storage would miss the lists that were published since the last checkpoint."""
-        if self._reviewed_blocks != self._side.blocks:
-            self._reviewed_blocks = self._side.blocks
-            self._review_cached(self._cache.held())
-            self._review_rows(self._cache.pending_rows())
-
-    def _review_cached(self, slots: np.ndarray) -> None:
-        cache = self._cache
-        last_seen = cache.users["last_seen"][slots]
-        expired = self._is_expired(last_seen) & ~cache.are_blank(slots)
-        cache.wipe(slots[expired])
-        self.make_due(slots[expired | self._holds_blocked(cache.users, slots)])
 
     def drop_shard(self, shard: int) -> None:
         """After the cache has dropped it."""
@@ -119,29 +94,15 @@ class Publishing:
         self._is_due[due] = False
         self._departed.update(zip(self._cache.names[due], self._cache.shards[due].tolist(), strict=True))
 
-    def _is_expired(self, last_seen: np.ndarray) -> np.ndarray:
-        expiry = self._settings.user_expiry
-        return last_seen < (self._side.time - expiry if expiry else -1.0)
-
-    def _holds_blocked(self, users: np.ndarray, slots: np.ndarray) -> np.ndarray:
-        holds = np.zeros(len(slots), bool)
-        outdated = np.flatnonzero(users["listed_blocks"][slots] != self._side.blocks)
-        _find_blocked(users["signature"][slots[outdated]], self._side.blocked_keys, outdated, holds)
-        return holds
-
-
-def _groups(names: list[str], size: int) -> Iterator[list[str]]:
-    return (names[start : start + size] for start in range(0, len(names), size))
-
 
 @kernel
 def _find_stale(
-    listings: np.ndarray, arrivals: np.ndarray, uses: int, now: int, slots: np.ndarray, needs: np.ndarray
+    listings: np.ndarray, first_load: np.ndarray, uses: int, now: int, slots: np.ndarray, needs: np.ndarray
 ) -> int:
     count = 0
     for slot in range(len(listings)):
         listing = listings[slot]
-        if 0 < arrivals[slot] <= listing.load and listing.uses < uses and listing.time + _FRESH_FOR <= now:
+        if 0 < first_load[slot] <= listing.load and listing.uses < uses and listing.time + _FRESH_FOR <= now:
             eagerness = listing.activity / (_PATIENCE + max(now - listing.last_seen, 0))
             slots[count], needs[count] = slot, (uses - listing.uses) * np.sqrt(eagerness)
             count += 1
@@ -162,6 +123,7 @@ def _note_listings(
 
 @kernel
 def _sign(
+    listings: np.ndarray,
     users: np.ndarray,
     slots: np.ndarray,
     items: np.ndarray,
@@ -169,21 +131,15 @@ def _sign(
     blocks: int,
     differs: np.ndarray,
 ) -> None:
+    """The signature of a long list is too full to tell it from another, so the digest is compared too."""
     for row, slot in enumerate(slots):
-        user, before, after = users[slot], 0, 0
+        user, listing, before, after, digest = users[slot], listings[slot], 0, 0, 0
         for word in range(SIGNATURE_WORDS):
             before, user.signature[word] = before * 31 + user.signature[word], 0
         for rank in range(answers.length[row]):
             add_key(user.signature, items[answers.slot[row, rank]].key)
+            digest ^= items[answers.slot[row, rank]].key
         for word in range(SIGNATURE_WORDS):
             after = after * 31 + user.signature[word]
-        differs[row], user.listed_blocks = before != after, blocks
-
-
-@kernel
-def _find_blocked(signatures: np.ndarray, keys: np.ndarray, rows: np.ndarray, holds: np.ndarray) -> None:
-    for at, row in enumerate(rows):
-        for key in keys:
-            if has_key(signatures[at], key):
-                holds[row] = True
-                break
+        differs[row] = before != after or digest != listing.digest
+        listing.digest, user.listed_blocks = digest, blocks

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from models.compiled import Record, kernel
-from models.forgetting import MARKER_SIZE
 from models.memory import as_bytes
 from models.posts import starts_of
 from models.users.records import (
@@ -18,6 +17,7 @@ from models.users.records import (
     UNSHELVED,
     Section,
 )
+from models.users.row_keys import MARKER_SIZE
 
 _HEADER_SIZE = HEADER.itemsize
 _SECTIONS = len(Section)

@@ -5,7 +5,7 @@ import numpy as np
 from models.compiled import Record, kernel
 from models.words.profiles import MOST_POSTS, count_word
 from models.words.rows import prefetch_rows, row_of
-from models.words.tables import ONE, TAGS_PER_GRAM, TAGS_PER_ROW, Words
+from models.words.tables import MOST_TAGS, ONE, TAGS_PER_GRAM, TAGS_PER_ROW, Words
 from models.words.tokens import PAIR, Tokens, span
 
 DECAY = 0.97
@@ -13,7 +13,6 @@ DECAY = 0.97
 
 _DECAY_16_BITS = np.uint32(DECAY * 65536)
 _MAX_HOLD = 16
-_MAX_TAGS = 8
 
 
 @kernel
@@ -24,8 +23,7 @@ def learn_words(words: Words, tokens: Tokens, row: int, tags: np.ndarray) -> Non
         return
     prefetch_rows(words.rows, text)
     words.posts[0] += 1
-    # A wall of tags says little about any of them, and would flush every row that it touches.
-    tags = tags[:_MAX_TAGS]
+    tags = tags[:MOST_TAGS]
     for slot in tags:
         words.tags[slot].posts = min(words.tags[slot].posts + 1, MOST_POSTS)
         _index_spelling(words.spelled, words.tags[slot])

@@ -18,6 +18,8 @@ GRAMS = 1 << 15
 TAGS_PER_GRAM = 4
 GRAMS_PER_TAG = 21
 CANDIDATES = 32
+MOST_TAGS = 8
+"""Of a post. A wall of tags says little about any of them, and would flush every row that it touches."""
 ONE = 512
 """Counts are 16-bit fixed point, and this is a count of one."""
 SLOT_BITS = 24

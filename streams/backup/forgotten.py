@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from models.forgetting import forgotten_at, marker
+from models.users.row_keys import forgotten_at, marker
 from streams.adapter.writer import Writer
 from streams.backup import archive
 from streams.backup.archive import Part, Record

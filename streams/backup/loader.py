@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
-from models.forgetting import user_of, with_marker
 from models.packing import pack
 from models.posts import Action, Post, Posts
+from models.users.row_keys import user_of, with_marker
 from streams.adapter.writer import Writer
 from streams.backup import archive
 from streams.backup.archive import Part, Record

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 
 from models.engine import Engine
-from models.forgetting import user_key
 from models.keys import item_keys
 from models.lists import Lists, Query
+from models.users.row_keys import user_key
 from models.users.rows import hidden_in
 from streams.reading import hashtags
 from streams.reading.items import matching_form

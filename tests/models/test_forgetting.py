@@ -1,9 +1,9 @@
-from models import forgetting
 from models.posts import Post
+from models.users import row_keys
 from tests.engines import NOW, StoredEngine, act, learn, published
 
 POSTS = [Post("ann", NOW + at, [item]) for at, item in enumerate("abc")]
-KEY = forgetting.user_key("ann")
+KEY = row_keys.user_key("ann")
 
 
 def row_of_ann(engine):
@@ -14,12 +14,12 @@ def row_of_ann(engine):
 def test_a_forgotten_user_leaves_only_a_marker_and_a_tombstone():
     engine = one_shard()
     learn(engine, *POSTS)
-    assert forgetting.user_of(KEY, row_of_ann(engine)) == "ann"
+    assert row_keys.user_of(KEY, row_of_ann(engine)) == "ann"
     learn(engine, act("forget", "ann", time=NOW + 9))
     assert published(engine) == {"ann": None} and engine.user("ann") is None
     row = row_of_ann(engine)
-    assert row == forgetting.marker(NOW + 9) and forgetting.is_marker(KEY, row)
-    assert forgetting.user_of(KEY, row) is None and engine.active_users(5) == []
+    assert row == row_keys.marker(NOW + 9) and row_keys.is_marker(KEY, row)
+    assert row_keys.user_of(KEY, row) is None and engine.active_users(5) == []
 
 
 def test_they_stay_gone_through_a_restart_and_a_replay_but_may_return():
@@ -47,9 +47,9 @@ def test_a_marker_overrides_only_rows_from_before_it():
     before = row_of_ann(engine)
     learn(engine, act("forget", "ann", time=NOW + 9), Post("ann", NOW + 60, ["d"]))
     after = row_of_ann(engine)
-    assert (forgetting.forgotten_at(KEY, before), forgetting.forgotten_at(KEY, after)) == (None, NOW + 9)
-    assert forgetting.with_marker(KEY, before, NOW + 9) == forgetting.marker(NOW + 9)
-    assert forgetting.with_marker(KEY, after, NOW + 9) == after
+    assert (row_keys.forgotten_at(KEY, before), row_keys.forgotten_at(KEY, after)) == (None, NOW + 9)
+    assert row_keys.with_marker(KEY, before, NOW + 9) == row_keys.marker(NOW + 9)
+    assert row_keys.with_marker(KEY, after, NOW + 9) == after
 
 
 def one_shard(rows=None):

@@ -66,6 +66,7 @@ def test_forgotten_blocked_and_unrated_events_are_left_out():
     posts = [
         Post("ann", 1, ["gone"]),
         Post("ann", 2, action=Action.FORGET),
+        Post("ann", 2, ["gone too"]),
         Post("ann", 3, ["spam", "back", "kept"]),
         Post("", 4, ["spam", "back"], action=Action.BLOCK),
         Post("", 5, ["back"], action=Action.UNBLOCK),

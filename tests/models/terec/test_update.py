@@ -67,3 +67,11 @@ def test_what_was_shown_and_passed_over_falls_even_if_nothing_was_taken():
         learn(shown, Post("ann", NOW + 20, taken, shown=["own", "a"][not taken :]))
         before, after = ratings(plain, "ann"), ratings(shown, "ann")
         assert after["a"] - after["own"] < before["a"] - before["own"] - 0.005
+
+
+def test_an_echo_moves_no_factors_whatever_was_shown():
+    others = [post for item in "abc" for post in crowd(item, 3)]
+    engine = offline(*others, *(Post("ann", NOW + 10 + at, ["own"]) for at in range(9)))
+    before = engine.side.table.items["factors"].copy()
+    learn(engine, *(Post("ann", NOW + 20 + at, ["own"], shown=[item]) for at, item in enumerate("abc")))
+    assert (engine.side.table.items["factors"] == before).all()

@@ -1,6 +1,6 @@
 from models.durations import DAY, HOUR
-from models.forgetting import user_key
 from models.posts import Post
+from models.users.row_keys import user_key
 from tests.engines import NOW, StoredEngine, act, crowd, learn, offline, published
 
 
@@ -52,3 +52,25 @@ def test_idle_users_expire_unless_they_have_come_back():
     assert published(engine) == {"idle": None}
     engine.checkpoint()
     assert user_key("idle") not in engine.rows[0] and engine.user("back").events == 2
+
+
+def test_a_long_list_is_refreshed_when_one_of_its_items_changes():
+    engine = offline(*(Post("ann", NOW, [f"tag{number}"]) for number in range(900)), k=1000)
+    learn(engine, Post("bob", NOW, ["tag0"]))
+    engine.take_lists()
+    learn(engine, *crowd("news", 8, NOW + HOUR))
+    assert "news" in published(engine)["bob"]
+
+
+def test_a_long_published_list_has_the_items_of_a_fresh_one():
+    popular = [post for number in range(60) for post in crowd(f"tag{number}", 3)]
+    rare = [Post(f"other{number}", NOW + 5, [f"rare{number}"]) for number in range(200)]
+    engine = offline(*popular, *rare, Post("ann", NOW + 5, ["tag0"]), k=60, model="trending")
+    assert set(published(engine)["ann"]) == {f"tag{number}" for number in range(60)}
+
+
+def test_lists_stay_due_for_users_who_leave_the_cache():
+    engine, users = StoredEngine(cached_users=4, refresh_budget=0), [f"user{number}" for number in range(30)]
+    learn(engine, *(Post(user, NOW, ["a"]) for user in users * 2))
+    taken = [user for most in (3, 20, None) for user in engine.take_due_lists(most=most).user]
+    assert sorted(taken) == sorted(users) and engine.awaiting_lists == 0

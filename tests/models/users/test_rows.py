@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from models.engine import ItemSnapshot
-from models.forgetting import user_key
 from models.lists import Query
 from models.packing import pack, unpack
 from models.planted import plant
 from models.posts import Post
+from models.users.row_keys import user_key
 from tests.engines import NOW, StoredEngine, act, items, learn
 
 POSTS = plant(posts=3000, users=30, end=NOW).posts

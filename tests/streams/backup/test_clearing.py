@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from models.forgetting import marker, user_key
+from models.users.row_keys import marker, user_key
 from streams.backup.clearing import discard, keeping_markers, reset
 from streams.backup.forgotten import Markers
 from streams.cluster.topics import Topics, ensure_topics
