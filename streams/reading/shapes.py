@@ -91,6 +91,8 @@ class Shapes:
         return events
 
     def _unlisted_events(self, record: dict[str, Any]) -> list[Event]:
+        if not self._paths and (response := twitter_v2.response_in(record)) and not self._is_post(record):
+            return [] if is_private(record) else self._object_events(response)
         if (
             list in map(type, record.values())
             and not self._is_post(record)
@@ -127,11 +129,14 @@ def _network_of(record: dict[str, Any]) -> ModuleType | None:
 
 
 def _common_events(document: bytes) -> list[Event] | None:
-    """A short cut for the commonest shapes, which decodes only the fields that matter. None for any other."""
+    """A short cut for the commonest shapes, which decodes only the fields that matter. None for any other.
+
+    What it returns must be what the long way would, or a verdict would depend on the order of keys.
+    """
     try:
         if document.startswith(b'{"data":'):
             response = _decode_response(document)
-            return response.events() if response.is_attributed else None
+            return response.events() if response.is_beyond_doubt else None
         if len(document) > _SMALLEST_FULL_TWEET:
             return _decode_tweet(document).events()
         own = _decode_own(document)

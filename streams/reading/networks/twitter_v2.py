@@ -7,10 +7,10 @@ import msgspec
 from streams.reading import limits
 from streams.reading.events import Event
 from streams.reading.networks.markup import unescaped
+from streams.reading.privacy import is_private
 from streams.reading.rejections import Reason, UnusableError
 
 NAME = "Twitter v2"
-_RESPONSE_FIELDS = frozenset({"data", "includes", "meta", "errors", "matching_rules", "__twarc"})
 _COMPLIANCE_FIELDS = frozenset({"id", "action", "created_at", "redacted_at", "reason"})
 _SIGNS_OF_A_TWEET = ("entities", "edit_history_tweet_ids", "referenced_tweets", "referenced_posts", "author")
 
@@ -43,7 +43,9 @@ class Original(Content, kw_only=True):
     note_tweet: Content | None = None
     note_post: Content | None = None
     visibility: str = "public"
-    """Not Twitter's: it keeps out a private post of another service that happens to have this shape."""
+    """Not Twitter's, nor are the next two: they keep out another service's private post of this shape."""
+    private: Any = None
+    protected: Any = None
 
     @property
     def content(self) -> Content:
@@ -51,11 +53,18 @@ class Original(Content, kw_only=True):
 
     def is_protected(self, protected_users: set[Any]) -> bool:
         is_locked = self.author_id in protected_users or bool(self.author and self.author.protected)
-        return is_locked or self.visibility != "public"
+        return is_locked or self.visibility != "public" or self._is_marked_private()
+
+    def _is_marked_private(self) -> bool:
+        return bool(self.private or self.protected) and is_private(
+            {"private": self.private, "protected": self.protected}
+        )
 
 
 class Tweet(Original, kw_only=True):
     text: str
+    user: Any = msgspec.UNSET
+    """A post that has one is no tweet."""
     created_at: Any = None
     edit_history_tweet_ids: list[str] | None = None
     referenced_tweets: list[Original] | None = None
@@ -76,17 +85,25 @@ class Includes(msgspec.Struct, gc=False):
     users: list[Author] = []
 
 
-class Response(msgspec.Struct, gc=False):
+class Response(msgspec.Struct, gc=False, forbid_unknown_fields=True):
+    """Any other field may be a mark of privacy, so it must not be passed over."""
+
     data: Tweet | list[Tweet]
     includes: Includes = msgspec.field(default_factory=Includes)
+    meta: Any = None
+    errors: Any = None
+    matching_rules: Any = None
+    twarc: Any = msgspec.field(default=None, name="__twarc")
 
     @property
     def tweets(self) -> list[Tweet]:
         return self.data if isinstance(self.data, list) else [self.data]
 
     @property
-    def is_attributed(self) -> bool:
-        return all(tweet.author_id for tweet in self.tweets)
+    def is_beyond_doubt(self) -> bool:
+        """Whether `recognises` would surely have said yes, and every tweet has its author."""
+        tweets = self.tweets
+        return bool(tweets) and all(tweet.author_id and tweet.user is msgspec.UNSET for tweet in tweets)
 
     def events(self) -> list[Event]:
         tweets = self.tweets
@@ -102,6 +119,9 @@ class Response(msgspec.Struct, gc=False):
         ]
 
 
+_RESPONSE_FIELDS = frozenset(Response.__struct_encode_fields__)
+
+
 def recognises(record: dict[str, Any]) -> bool:
     if record and record.keys() <= _RESPONSE_FIELDS:
         return _holds_tweets(record) or _is_other_response(record)
@@ -112,6 +132,13 @@ def events(record: dict[str, Any]) -> list[Event]:
     if _is_flattened(record):
         return Response(msgspec.convert(record, Tweet)).events()
     return msgspec.convert(record, Response).events() if _holds_tweets(record) else []
+
+
+def response_in(record: dict[str, Any]) -> dict[str, Any] | None:
+    """Twitter's part of a message to which a collector has added fields of its own."""
+    if _holds_tweets(record) and ("includes" in record or "author_id" in record["data"]):
+        return {name: record[name] for name in record.keys() & _RESPONSE_FIELDS}
+    return None
 
 
 def _event(tweet: Tweet, content: Content) -> Event:

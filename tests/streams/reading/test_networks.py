@@ -101,6 +101,28 @@ def test_a_post_that_is_not_public_is_skipped_whatever_the_options(message, opti
     assert is_skipped(message, **options) and is_skipped(full_size(message), **options)
 
 
+BARE = {"id": "1", "text": "#x", "author_id": "7", "created_at": ISO}
+LOCKED = {"users": [{"id": "7", "protected": True}]}
+
+
+@pytest.mark.parametrize(
+    ("message", "learned"),
+    [
+        ({"data": BARE, "private": True}, []),
+        ({"data": [BARE], "Visibility": "direct"}, []),
+        ({"data": BARE | {"private": True}, "meta": {}}, []),
+        ({"data": [BARE | {"user": "ann", "is_private": True}], "meta": {}}, []),
+        ({"data": [BARE], "includes": LOCKED, "collector": "a"}, []),
+        ({"data": BARE, "private": False}, [("7", "x", TIME)]),
+        ({"data": [BARE], "collector": "a"}, [("7", "x", TIME)]),
+        ({"data": BARE, "matching_rules": [], "__twarc": {}}, [("7", "x", TIME)]),
+        ({"data": BARE, "user": "ann", "item": "tea"}, [("ann", "tea", NOW)]),
+    ],
+)
+def test_the_order_of_keys_changes_no_verdict(message, learned):
+    assert events(message) == events(dict(reversed(message.items()))) == learned
+
+
 def test_a_private_post_in_a_wrapper_of_ones_own_is_skipped():
     options = {"user_field": "seen.account.id", "item_field": "seen.tags.name"}
     wrapped = [{"seen": status("Secret", visibility="direct")}, {"seen": status("Tea")}]
