@@ -14,7 +14,6 @@ from streams.web.answers import Receipt
 from streams.web.calls import Call
 from streams.web.errors import ApiError, unavailable
 from streams.web.guard import Role
-from streams.web.peers import NoAnswerError
 from streams.web.requests import Event, EventsParameters, UserParameters
 from streams.web.waiting import Position, refused_among, until_learned
 from streams.worker.refusals import TOO_MANY_HIDDEN
@@ -48,12 +47,10 @@ async def post_events(call: Call, parameters: EventsParameters, body: Event | li
     positions = [Position(shard, *places[at]) for shard, at in zip(shards, reading.origin, strict=True)]
     learned = parameters.wait and await until_learned(call, positions)
     if learned and (hides := list(compress(positions, reading.posts.action == Action.HIDE))):
-        try:
-            if refused := await refused_among(call, hides):
-                at = next(compress(reading.origin, map(refused.__contains__, positions)))
-                raise ApiError(409, TOO_MANY_HIDDEN, field(at, "action"))
-        except NoAnswerError:
-            learned = False
+        if refused := await refused_among(call, hides):
+            at = next(compress(reading.origin, map(refused.__contains__, positions)))
+            raise ApiError(409, TOO_MANY_HIDDEN, field(at, "action"))
+        learned = refused is not None
     return Receipt(len(events), reading.skipped, learned)
 
 
@@ -75,7 +72,7 @@ def _record(event: Event) -> bytes:
 
 async def _submit(call: Call, events: list[Event], values: list[bytes]) -> list[tuple[int, int]]:
     try:
-        return await call.service.submit(list(zip(map(_key, events), values, strict=True)))
+        return await call.service.submitter.submit(list(zip(map(_key, events), values, strict=True)))
     except UnreachableError as error:
         raise unavailable(str(error)) from None
 

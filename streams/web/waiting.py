@@ -38,12 +38,17 @@ async def own_learned(call: Call, positions: list[Position]) -> bool:
     return all(await asyncio.gather(*(call.service.learned(*position, ROUND) for position in positions)))
 
 
-async def refused_among(call: Call, hides: list[Position]) -> set[Position]:
-    """Of hides that are learned. All workers are asked, because a shard may have moved since."""
-    others = [
-        call.peers.ask(url, "refused", hides, list[Position], 2 * ROUND) for url in _responsive_peers(call)
-    ]
-    return set().union(*await asyncio.gather(own_refused(call, hides), *others))
+async def refused_among(call: Call, hides: list[Position]) -> set[Position] | None:
+    """Of hides that are learned. None if no refusal is known, but the owner of one has not answered.
+
+    All workers are asked, because a shard may have moved since.
+    """
+    urls = _responsive_peers(call)
+    answers = await asyncio.gather(*(_refused_at(call, url, hides) for url in urls))
+    heard = {url: answer for url, answer in zip(urls, answers, strict=True) if answer is not None}
+    refused = set(await own_refused(call, hides)).union(*heard.values())
+    owners = set(filter(None, map(call.other_owner, {hide.shard for hide in hides})))
+    return refused if refused or owners <= heard.keys() else None
 
 
 async def own_refused(call: Call, hides: list[Position]) -> list[Position]:
@@ -62,6 +67,13 @@ async def _learned_at(call: Call, url: str, positions: list[Position]) -> bool:
         # A refusal comes at once, and would otherwise make the caller spin.
         await asyncio.sleep(ROUND / 10)
         return False
+
+
+async def _refused_at(call: Call, url: str, hides: list[Position]) -> list[Position] | None:
+    try:
+        return await call.peers.ask(url, "refused", hides, list[Position], 2 * ROUND)
+    except NoAnswerError:
+        return None
 
 
 def _owner_is_silent(call: Call, shard: int) -> bool:
