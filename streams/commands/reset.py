@@ -29,11 +29,10 @@ def reset(
     data_dir
         The workers' local copies in this folder are deleted too.
     """
-    import shutil
-
     from streams.backup import clearing
     from streams.cluster.clients import explaining_errors
     from streams.cluster.finishing import finish
+    from streams.state.data_dir import delete_idle_folders
 
     with explaining_errors(cluster):
         in_use = clearing.topics_in_use(cluster)
@@ -45,6 +44,5 @@ def reset(
             )
         clearing.require_no_workers(cluster)
         forgotten = finish(clearing.reset(cluster, data_dir, shards), cluster)
-    for lock in (data_dir / cluster.app_id).glob("worker-*/lock"):
-        shutil.rmtree(lock.parent)
+    delete_idle_folders(data_dir, cluster.app_id)
     print(f"{cluster.app_id} starts afresh. Its input is untouched. Users who stay forgotten: {forgotten:,}.")

@@ -1,6 +1,8 @@
 """A worker's own folder inside the data directory, which several workers may share."""
 
 import fcntl
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -28,8 +30,17 @@ def claim_folder(data_dir: Path, app_id: str) -> Iterator[Path]:
                 return
 
 
+def delete_idle_folders(data_dir: Path, app_id: str) -> None:
+    """A worker that holds one may be yet to join its group, or may belong to another broker."""
+    for path in list((data_dir / app_id).glob("worker-*/lock")):
+        with path.open("w") as lock:
+            if _take(lock.fileno()):
+                shutil.rmtree(path.parent)
+
+
 def _take(lock: int) -> bool:
     with suppress(BlockingIOError):
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
+        # The folder may have been deleted since the file was opened.
+        return os.fstat(lock).st_nlink > 0
     return False
