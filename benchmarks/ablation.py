@@ -1,6 +1,7 @@
 """What each part of the blend adds: python -m benchmarks.ablation DATA_DIR [STREAM...]
 
-Each stream is replayed without one part at a time. The table is printed, and written into docs/accuracy.md.
+Each stream is replayed without one part at a time. The table is printed.
+Unless streams are named, it is written into docs/accuracy.md too.
 """
 
 import sys
@@ -62,7 +63,10 @@ def main(data: str, *names: str) -> None:
         ]
         for row, cell in zip(rows, [name, figure(whole), *changes], strict=True):
             row.append(cell)
-    write_table("ablation", markdown(rows))
+    if names:
+        print(markdown(rows))
+    else:
+        write_table("ablation", markdown(rows))
 
 
 if __name__ == "__main__":

@@ -104,8 +104,11 @@ def markdown(rows: Rows) -> str:
 
 def write_table(name: str, table: str) -> None:
     print(table, flush=True)
-    between = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    PAGE.write_text(re.sub(between, f"\n{table}\n", PAGE.read_text("utf-8"), count=1), "utf-8")
+    between = rf"(?<=<!-- {name} -->\n)[^<]*(?=<!-- end -->)"
+    page, found = re.subn(between, f"\n{table}\n", PAGE.read_text("utf-8"), count=1)
+    if not found:
+        sys.exit(f"{PAGE} has no place for this table: add the lines <!-- {name} --> and <!-- end -->.")
+    PAGE.write_text(page, "utf-8")
 
 
 def main(data: str, *wanted: str) -> None:
