@@ -53,4 +53,12 @@ def _explain(url: str, refusal: urllib.error.HTTPError) -> str:
         return (
             f"The worker at {url} needs a token that allows this; set TEREC_ADMIN_TOKEN to its admin token."
         )
-    return f"--{problem.field}: {problem.error}" if refusal.code == 400 and problem.field else problem.error
+    if refusal.code == 400 and problem.field:
+        return f"{_argument(problem.field)}: {problem.error}"
+    return problem.error
+
+
+def _argument(field: str) -> str:
+    """What the command line calls a field of the request, such as `exclude[0]`."""
+    name = field.partition("[")[0]
+    return "USER" if name == "user" else f"--{name}"

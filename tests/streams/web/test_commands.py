@@ -31,6 +31,8 @@ def test_a_mistake_is_one_sentence(site, cluster, tmp_path):
         mistakes = {
             "No worker answers": ["status", "--port", free_port()],
             "--k": ["recommend", "ann", "--k", 0, "--port", site.worker.port],
+            "USER: ": ["recommend", "a" * 5000, "--port", site.worker.port],
+            "--exclude: ": ["recommend", "ann", "--exclude", "a" * 5000, "--port", site.worker.port],
             "TEREC_ADMIN_TOKEN": ["worker", *flags(cluster), "--host", "0.0.0.0", "--port", port],
             f"Port {port} is in use": ["worker", *flags(cluster), "--port", port, "--data-dir", tmp_path],
         }
