@@ -107,7 +107,7 @@ class _Unthreaded(driver.AIOKafkaConsumerThread):
         consumer._isolation_level = "read_committed"
         # An offset outside the log must reach us as an error, never be reset in silence.
         consumer._auto_offset_reset = "none"
-        # Until a feed chooses: offsets are looked up on the same connection, behind any fetch.
+        # Only until the first feed is opened, which sets it for each request, and says why it is short.
         consumer._fetch_max_wait_ms = 20
         consumer._max_poll_interval_ms = sys.maxsize
         await consumer.start()

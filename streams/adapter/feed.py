@@ -43,9 +43,11 @@ class Feed:
         self.failed = False
         self.records_per_poll = 1024
         self._resting_until = 0.0
+        self._is_reading = False
         consumer._fetcher._get_actions_per_node = self._plan_requests
 
     def start(self, partition: TopicPartition, offset: int, end: int) -> None:
+        self._is_reading = True
         self._consumer.seek(partition, offset)
         self._delivered[partition] = offset
         self._ends[partition] = end
@@ -60,16 +62,14 @@ class Feed:
                 self._resting_until = 0.0
                 fetcher._notify(fetcher._wait_consume_future)
             if partition in fetcher._records:
-                self.wake()
-
-    def wake(self) -> None:
-        """Make a waiting `poll` look again."""
-        for waiter in self._consumer._fetcher._fetch_waiters:
-            self._consumer._fetcher._notify(waiter)
+                self._wake()
 
     def close(self) -> None:
+        self._is_reading = False
+        # Faust keeps its last delivery, and an error that was never raised would keep the tenure with it.
+        self._failures = asyncio.Queue()
         self._wanted.intersection_update({_NO_PARTITION})
-        self.wake()
+        self._wake()
 
     def fail(self, error: Exception) -> None:
         """Deliver nothing more, since something was lost, and let `raise_failure` say why."""
@@ -116,6 +116,11 @@ class Feed:
         """Raises CommitFailedError if this worker is no longer a member of the group."""
         await self._consumer._coordinator.commit_offsets(self._assignment, offsets)
 
+    def _wake(self) -> None:
+        """Make a waiting `poll` look again."""
+        for waiter in self._consumer._fetcher._fetch_waiters:
+            self._consumer._fetcher._notify(waiter)
+
     def _plan_requests(self, assignment: object) -> Any:
         """Having caught up, fetch only when asked: what was fetched ahead would be stale when it was used."""
         rest = self._resting_until - time.monotonic()
@@ -123,5 +128,7 @@ class Feed:
             return [], {}, rest, False, []
         fetcher = self._consumer._fetcher
         # A partition that still has records is left out, and cannot be fetched until the request returns.
-        fetcher._fetch_max_wait_ms = _SHORT_WAIT_MS if fetcher._records else _LONG_WAIT_MS
+        # And until reading starts, the look-ups of offsets and the first real fetch queue behind it.
+        may_wait = self._is_reading and not fetcher._records
+        fetcher._fetch_max_wait_ms = _LONG_WAIT_MS if may_wait else _SHORT_WAIT_MS
         return Fetcher._get_actions_per_node(fetcher, assignment)
