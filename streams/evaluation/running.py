@@ -1,5 +1,6 @@
 """Runs side by side, under one progress bar. Threads will do, because kernels release the interpreter."""
 
+import gc
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 from rich.progress import TaskProgressColumn
 
+from models.evaluation.contestants import BASELINES
 from streams.evaluation.plan import Run
 from streams.terminal import progress_bar
 
@@ -36,12 +38,15 @@ class Refitter(ThreadPoolExecutor):
 
 
 def run_all(runs: Sequence[Run], work: Callable[[Run, Advance], Outcome]) -> list[Outcome]:
-    ended = threading.Event()
+    ended, has_discarded = threading.Event(), threading.Event()
     threads = min(_CORES, _MOST_THREADS)
     with progress_bar("{task.description}", TaskProgressColumn()) as bar, ThreadPoolExecutor(threads) as pool:
         overall = bar.add_task("Evaluating", total=len(runs))
 
         def watched(run: Run) -> Outcome:
+            # An ended run's engine is in reference cycles. Collecting takes 0.1 s, so only before another.
+            if has_discarded.is_set() and run.model not in BASELINES:
+                gc.collect()
             task = bar.add_task(f"  {run.model} {run.lists.removeprefix('fresh')}", total=1)
 
             def advance(share: float) -> None:
@@ -51,6 +56,7 @@ def run_all(runs: Sequence[Run], work: Callable[[Run, Advance], Outcome]) -> lis
                 bar.advance(overall, share)
 
             outcome = work(run, advance)
+            has_discarded.set()
             bar.remove_task(task)
             return outcome
 

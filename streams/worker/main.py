@@ -72,14 +72,15 @@ async def _refuse_unusable_state(settings: Settings, topic_ids: dict[str, str]) 
 
 def _load_kernels(settings: Settings) -> None:
     """Before joining the group too: compiling in the middle of a batch would miss heartbeats."""
-    message = "Loading the models. The first start compiles them, which takes a minute."
+    message = "Loading the models. The first start compiles them, which takes a minute or two."
     notice = threading.Timer(_SLOW_START_SECONDS, logger.info, [message])
     notice.start()
     try:
         documents_of(warm_up(settings.engine), settings.engine.model, [0])
     finally:
         notice.cancel()
-    # Each full collection would walk all of numba.
+    # Each full collection would walk all of numba. The warm-up's engines must not be frozen with it.
+    gc.collect()
     gc.freeze()
 
 
@@ -101,7 +102,7 @@ async def _run(settings: Settings, folder: Path, topic_ids: dict[str, str]) -> N
         await _serve(app, supervisor, service)
     finally:
         supervisor.close()
-        await service.close()
+        await service.submitter.close()
         await web.stop()
 
 

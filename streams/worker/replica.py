@@ -1,6 +1,7 @@
 """Keeping the whole stream's item side in this worker: a snapshot, and every shard's updates since."""
 
 import asyncio
+import gc
 import heapq
 import time
 from collections.abc import Collection, Iterator
@@ -39,6 +40,8 @@ class Replica:
 
     @classmethod
     async def load(cls, context: Context, log: Log, manifests: Manifests) -> Self:
+        # The engine before this one is in reference cycles, and the collector seldom runs by itself.
+        gc.collect()
         settings, snapshot = context.settings.engine, None
         cursors = [Cursor()] * settings.shards
         if manifests.items is not None:

@@ -69,26 +69,23 @@ class Supervisor:
         while not self._handing_over:
             monitor.state = "restoring"
             started = time.monotonic()
-            error = await self._attempt(assigned)
-            if error is None:
-                return
-            sentence = failures.passing(error)
+            sentence = await self._attempt(assigned)
             if sentence is None:
-                self.fatal.set_result(error)
                 return
             lasted = time.monotonic() - started > _LONGEST_PAUSE_SECONDS
             pause = _SHORTEST_PAUSE_SECONDS if lasted else min(2 * pause, _LONGEST_PAUSE_SECONDS)
             monitor.restarting(sentence)
             await asyncio.sleep(pause)
 
-    async def _attempt(self, assigned: set[TopicPartition]) -> Exception | None:
+    async def _attempt(self, assigned: set[TopicPartition]) -> str | None:
+        """Why to try again, if so. Not the error itself, whose traceback would keep the engine in memory."""
         tenure = self.tenure = Tenure(self._context, self._app.open_feed(), assigned, self.items)
         try:
             await tenure.run(self._refit_process)
         except Exception as error:
             tenure.uncommitted = True
             logger.debug("The tenure ended", exc_info=error)
-            return failures.first(error)
+            return self._judge(failures.first(error))
         finally:
             self._app.close_feed()
             self._context.monitor.not_serving()
@@ -96,3 +93,9 @@ class Supervisor:
             for number in range(self._context.shard_count):
                 self._context.rows.close(number)
         return None
+
+    def _judge(self, error: Exception) -> str | None:
+        sentence = failures.passing(error)
+        if sentence is None:
+            self.fatal.set_result(error)
+        return sentence

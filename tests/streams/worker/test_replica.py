@@ -1,9 +1,11 @@
 import asyncio
+import weakref
 from types import SimpleNamespace
 
 import pytest
 from kafka import TopicPartition
 
+from models.settings import EngineSettings
 from streams.cluster import clients
 from streams.cluster.topics import Topics, ensure_topics
 from streams.state.format import Blob, Cursor, ItemsManifest
@@ -28,3 +30,14 @@ def test_an_engine_that_slept_through_a_trim_is_not_kept(cluster):
     asyncio.run(catch_up(Cursor(number=1, offset=1)))
     with pytest.raises(SupersededError):
         asyncio.run(catch_up(Cursor()))
+
+
+def test_a_discarded_engine_is_gone_once_the_next_is_loaded():
+    context = SimpleNamespace(
+        settings=SimpleNamespace(engine=EngineSettings(max_items=16, cached_users=4)),
+        monitor=SimpleNamespace(engine_replaced=lambda: None),
+        rows=SimpleNamespace(fetch=None),
+    )
+    first = weakref.ref(asyncio.run(Replica.load(context, None, Manifests())).engine)
+    asyncio.run(Replica.load(context, None, Manifests()))
+    assert first() is None
