@@ -4,7 +4,6 @@ It is for one thread, except where a method says otherwise.
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from functools import partial
 from typing import NamedTuple
 
@@ -99,10 +98,6 @@ class Engine:
             self.side.add_update(update)
             if self._fetch_rows:
                 self.side.outbox.add(shard, update)
-
-    def reading_ahead(self, users: list[str]) -> AbstractContextManager[list[Callable[[FetchRows], None]]]:
-        """Gives functions for any thread. The rows that they fetch spare `learn` the wait for storage."""
-        return self._cache.reading_ahead(users)
 
     def replay(
         self,

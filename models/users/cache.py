@@ -1,7 +1,6 @@
 """The users who are in memory."""
 
 from collections.abc import Callable, Container, Iterator
-from contextlib import ExitStack, contextmanager
 from itertools import repeat
 
 import numpy as np
@@ -48,7 +47,6 @@ class UserCache:
         self._free = np.arange(1, size)
         self._fetch_rows = fetch_rows
         self._stores = [ShardStore(shard, fetch_rows) for shard in range(settings.shards)]
-        self._keys_ahead: dict[str, bytes] = {}
 
     @property
     def crowded(self) -> bool:
@@ -72,19 +70,6 @@ class UserCache:
         """The slots of any number of users. Each group holds until the next is asked for."""
         starts = range(0, len(names), self.most_at_once)
         return (self.load(names[start : start + self.most_at_once]) for start in starts)
-
-    @contextmanager
-    def reading_ahead(self, names: list[str]) -> Iterator[list[Callable[[FetchRows], None]]]:
-        """Gives functions for any thread, which fetch the rows that loading these users will need."""
-        missing = list(set(names).difference(self._slots))
-        keys = np.fromiter(map(user_key, missing), object, len(missing))
-        with ExitStack() as reading:
-            self._keys_ahead = dict(zip(missing, keys.tolist(), strict=True))
-            reading.callback(self._keys_ahead.clear)
-            yield [
-                reading.enter_context(self._stores[shard].reading_ahead(keys[its].tolist()))
-                for shard, its in rows_by_shard(shards_of(missing, len(self._stores)))
-            ]
 
     def find(self, name: str | None) -> np.ndarray:
         """The slot of one user. A user of a shard that is not open is as unknown as no user."""
@@ -134,7 +119,7 @@ class UserCache:
     def _bring_in(self, names: list[str]) -> None:
         if len(names) > len(self._free):
             self._make_room(len(names) - len(self._free))
-        keys = np.fromiter((self._keys_ahead.get(name) or user_key(name) for name in names), object)
+        keys = np.fromiter(map(user_key, names), object, len(names))
         shards, slots = shards_of(names, len(self._stores)), self._free[: len(names)]
         for shard, its in rows_by_shard(shards):
             unpack_users(self.users, self.shelves, slots[its], self._stores[shard].newest(keys[its].tolist()))

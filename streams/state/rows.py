@@ -11,7 +11,6 @@ import rocksdict
 from faust.types import TableT
 
 from models.packing import pack, unpack
-from models.users.store import FetchRows
 from streams.adapter.table import TablePartitions
 from streams.errors import UserError
 
@@ -44,14 +43,6 @@ class Rows:
         with self._database(shard) as database:
             values: list[bytes | None] = database.get(keys)  # type: ignore[assignment,arg-type]
         return values
-
-    def fetcher(self, shards: Iterable[int]) -> FetchRows:
-        """A `fetch` for other threads. It opens and discards nothing: a failure is only raised."""
-        databases = {}
-        for shard in shards:
-            with self._database(shard) as database:
-                databases[shard] = database
-        return lambda shard, keys: databases[shard].get(keys)  # type: ignore[return-value,arg-type]
 
     def peek(self, shard: int, key: bytes) -> bytes:
         """A row of a shard that is not served here, if a copy has it. It may be old.
