@@ -47,7 +47,7 @@ def add_agents(app: BatchApp, context: Context, supervisor: Supervisor) -> None:
     @app.agent(app.batches(*context.inputs))
     async def intake(stream: StreamT[Delivery]) -> None:
         async for delivery in stream:
-            supervisor.deliver(delivery, lambda tenure, fetches: tenure.intake.accept(fetches))
+            supervisor.deliver(delivery, lambda tenure, fetches: tenure.receiver.accept(fetches))
 
     @app.agent(app.batches(context.topics.shards))
     async def learner(stream: StreamT[Delivery]) -> None:

@@ -5,11 +5,12 @@ import time
 from collections.abc import Coroutine, Iterable
 
 from streams.state.format import Cursor
-from streams.worker.context import Context, Wakeup
+from streams.worker.context import Context
 from streams.worker.publisher import Publisher
 from streams.worker.replica import Replica
 from streams.worker.shard import Cut, Shard
 from streams.worker.slicing import give_way
+from streams.worker.wakeup import Wakeup
 
 # With more shards than this, several share a turn.
 _TURNS = 8
@@ -23,9 +24,14 @@ _SHORTEST_WAIT_SECONDS, _IDLE_SECONDS = 0.005, 0.5
 
 class Checkpoints:
     def __init__(
-        self, context: Context, items: Replica, shards: dict[int, Shard], publisher: Publisher
+        self, context: Context, replica: Replica, shards: dict[int, Shard], publisher: Publisher
     ) -> None:
-        self._context, self._items, self._engine, self._publisher = context, items, items.engine, publisher
+        self._context, self._replica, self._engine, self._publisher = (
+            context,
+            replica,
+            replica.engine,
+            publisher,
+        )
         self._shards = list(shards.values())
         self._committed = Wakeup()
         self._last_turn = 0.0
@@ -38,7 +44,7 @@ class Checkpoints:
         """Start whatever is due, and wait if Kafka has fallen behind."""
         now = time.monotonic()
         if self._is_all_committed():
-            self._context.monitor.is_durable(self._engine.time)
+            self._context.monitor.note_durable(self._engine.time)
         if now >= self._next_turn() or self._engine.crowded:
             await self._cut(self._waiting()[: self._turn_size(now)])
             self._last_turn = now
@@ -81,7 +87,7 @@ class Checkpoints:
     def _note_commit(self, shard: Shard, cut: Cut, cursor: Cursor | None) -> None:
         self._engine.mark_stored(shard.number)
         if cursor:
-            self._items.advance(shard.number, cursor, sum(len(update.content) for update in cut.updates))
+            self._replica.advance(shard.number, cursor, sum(len(update.content) for update in cut.updates))
         self._context.monitor.checkpointed(cut.events, time.monotonic() - shard.cut_at, self._engine)
         self._committed.announce()
 

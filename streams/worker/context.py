@@ -1,9 +1,7 @@
 """What all parts of a worker share, for as long as the process lives."""
 
-import asyncio
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -16,27 +14,10 @@ from streams.state.rows import Rows
 from streams.worker.monitor import Monitor
 from streams.worker.settings import Settings
 from streams.worker.slicing import Pace
+from streams.worker.wakeup import Wakeup
 
 _REMEMBERED_REFUSALS = 20_000
 """Twice what a request can send. Each is asked about within seconds, or never."""
-
-
-class Wakeup:
-    """Lets tasks wait for a condition that another task makes true."""
-
-    def __init__(self) -> None:
-        self._changed = asyncio.Event()
-
-    def announce(self) -> None:
-        self._changed.set()
-        self._changed.clear()
-
-    async def wait_for(self, condition: Callable[[], bool], seconds: float | None = None) -> bool:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while not condition():
-                    await self._changed.wait()
-        return condition()
 
 
 @dataclass
@@ -50,7 +31,8 @@ class Context:
     """By name, as Kafka last gave them."""
     shards_ahead: Callable[[], list[int]]
     """Those of the workers that go ahead of this one in a replay."""
-    learned: Wakeup = field(default_factory=Wakeup)
+    progressed: Wakeup = field(default_factory=Wakeup)
+    """Announced when posts have been learned, or other workers' updates added."""
     trending: Lists | None = None
     """The last trending list, for answers while the engine is being restored."""
     refused_hides: deque[tuple[int, int]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_REFUSALS))

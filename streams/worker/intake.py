@@ -1,4 +1,4 @@
-"""The first agent's work: from whatever producers sent to posts, each passed on to its shard's owner.
+"""Passing each round of the merged input on, every post to its shard's owner.
 
 Intake keeps no state. After a failure it sends again from its last committed offsets, and shards
 drop what they have had. That is exact as long as nothing reorders a source, so each round is
@@ -7,8 +7,6 @@ acknowledged, or learned here, before the next is passed on.
 
 import asyncio
 from contextlib import suppress
-from itertools import chain, pairwise, starmap
-from operator import attrgetter
 
 import numpy as np
 from aiokafka import TopicPartition
@@ -16,18 +14,13 @@ from aiokafka.errors import CommitFailedError
 from aiokafka.structs import OffsetAndMetadata
 
 from models.packing import pack
-from models.posts import starts_of
 from models.sharding import shards_of
-from streams.adapter.consumer import Record
-from streams.adapter.feed import Feed, Fetch
+from streams.adapter.feed import Feed
 from streams.adapter.writer import BATCH_BYTES, PATIENCE_SECONDS, Sent, Writer
-from streams.worker.batches import SourcedPosts, positions, source_id
+from streams.worker.batches import SourcedPosts
 from streams.worker.context import Context
 from streams.worker.learner import Learner
-from streams.worker.merge import ROUND_POSTS, Merge
-from streams.worker.rejects import Rejects
-from streams.worker.slicing import Slicer
-from streams.worker.sources import Start
+from streams.worker.receiving import Receiver
 
 _COMMIT_SECONDS = 1.0
 _IDLE_SECONDS = 0.5
@@ -35,34 +28,17 @@ _IDLE_SECONDS = 0.5
 
 class Intake:
     def __init__(
-        self,
-        context: Context,
-        feed: Feed,
-        writer: Writer,
-        learner: Learner,
-        starts: dict[TopicPartition, Start],
+        self, context: Context, feed: Feed, writer: Writer, receiver: Receiver, learner: Learner
     ) -> None:
         self._context, self._feed, self._writer, self._learner = context, feed, writer, learner
-        self._rejects = Rejects(context)
-        self._slicer = Slicer(context.pace)
-        self._merge = Merge(feed)
-        for partition, start in starts.items():
-            self._merge.open(partition, *start)
-        self._passed_on = {partition: start.offset for partition, start in starts.items()}
+        self._merge, self._rejects = receiver.merge, receiver.rejects
+        self._passed_on = self._merge.resume_offsets()
         self._committed: dict[TopicPartition, int] = {}
-
-    def accept(self, fetches: list[Fetch]) -> None:
-        """Those of one topic are read together, since each reading costs as much as a hundred records."""
-        records = list(chain.from_iterable(fetch.records for fetch in fetches))
-        with self._slicer.timing(len(records)):
-            self._read(fetches, records)
-        # A poll is read in one go, and only under a backlog is it full.
-        self._feed.records_per_poll = min(ROUND_POSTS, self._slicer.size())
 
     async def run(self) -> None:
         while True:
             batch = self._merge.take()
-            reached = {partition: lane.resume_offset for partition, lane in self._merge.lanes.items()}
+            reached = self._merge.resume_offsets()
             await self._rejects.send(self._writer)
             if batch:
                 await self._pass_on(batch)
@@ -89,26 +65,6 @@ class Intake:
 
     def lag(self) -> int:
         return sum(max(0, self._feed.end(partition) - done) for partition, done in self._passed_on.items())
-
-    def _read(self, fetches: list[Fetch], records: list[Record]) -> None:
-        context, topic = self._context, fetches[0].partition.topic
-        timestamps = [record.timestamp or 0 for record in records]
-        reading = context.reader.read(
-            list(map(attrgetter("value"), records)), timestamps, actions=topic == context.topics.events
-        )
-        counts, origin = np.array([len(fetch.records) for fetch in fetches]), reading.origin
-        numbers = np.array([fetch.partition.partition for fetch in fetches])
-        self._rejects.add(topic, numbers.repeat(counts), records, reading)
-
-        offsets = np.fromiter(map(attrgetter("offset"), records), np.int64, len(records))[origin]
-        sources = np.array([source_id(context.topic_ids[topic], number) for number in numbers.tolist()])
-        produced = np.array(timestamps, np.int64)[origin]
-        batch = SourcedPosts(
-            reading.posts, sources.repeat(counts)[origin], positions(offsets, origin), produced
-        )
-        ends = origin.searchsorted(starts_of(counts)).tolist()
-        for fetch, rows in zip(fetches, starmap(slice, pairwise(ends)), strict=True):
-            self._merge.add(fetch.partition, batch.take(rows), offsets[rows], fetch.next_offset)
 
     async def _pass_on(self, batch: SourcedPosts) -> None:
         # Earlier posts of these sources may wait in the shards topic, and ours must not overtake them.

@@ -8,8 +8,8 @@ import numpy as np
 from models.posts import Action
 from models.sharding import shards_of
 from streams.worker.batches import SourcedPosts
+from streams.worker.between_rounds import BetweenRounds
 from streams.worker.checkpoints import Checkpoints
-from streams.worker.chores import Chores
 from streams.worker.context import Context
 from streams.worker.publisher import Publisher
 from streams.worker.refusals import report_refused
@@ -30,25 +30,25 @@ class Learner:
     def __init__(
         self,
         context: Context,
-        items: Replica,
+        replica: Replica,
         shards: dict[int, Shard],
         relay: Relay,
         snapshotter: Snapshotter | None,
     ) -> None:
-        self._context, self._items, self._engine = context, items, items.engine
+        self._context, self._replica, self._engine = context, replica, replica.engine
         self.shards, self.relay = shards, relay
         self._handed: asyncio.Queue[SourcedPosts] = asyncio.Queue()
         self._slicer = Slicer(context.pace)
-        self._sweep = Sweep(context, items.engine, shards)
-        self._publisher = Publisher(context, items.engine, shards)
-        self.checkpoints = Checkpoints(context, items, shards, self._publisher)
-        self._chores = Chores(context, self._publisher, self.checkpoints, snapshotter)
+        self._sweep = Sweep(context, replica.engine, shards)
+        self._publisher = Publisher(context, replica.engine, shards)
+        self.checkpoints = Checkpoints(context, replica, shards, self._publisher)
+        self._between_rounds = BetweenRounds(context, self._publisher, self.checkpoints, snapshotter)
         self._finishing = False
 
     async def learn(self, batch: SourcedPosts) -> None:
         """For intake, once the relay is drained. Returns when the posts are learned, not yet durable."""
         self._handed.put_nowait(batch)
-        self.relay.merge.wake()
+        self.relay.wake()
         await self._handed.join()
 
     async def run(self) -> None:
@@ -58,22 +58,22 @@ class Learner:
         while not self._finishing:
             busy = await self._learn_relayed() | await self._learn_handed() | await self._sweep.step()
             self._settle_if_idle()
-            await self._chores.step()
+            await self._between_rounds.step()
             await self.checkpoints.step()
             if not (busy or self._finishing):
-                await self.relay.merge.wait(self.checkpoints.seconds_until_due())
+                await self.relay.wait(self.checkpoints.seconds_until_due())
         await self.checkpoints.commit_all()
 
     def finish(self) -> None:
         self._finishing = True
-        self.relay.merge.wake()
+        self.relay.wake()
 
     async def _learn_relayed(self) -> bool:
         def is_our_turn() -> bool:
-            return self._items.is_full or self.relay.convoy.is_clear(self.relay.lag(), time.time())
+            return self._replica.is_full or self.relay.convoy.is_clear(self.relay.lag(), time.time())
 
         if batch := self.relay.next_round():
-            if not await self._context.learned.wait_for(is_our_turn, _TURN_SECONDS):
+            if not await self._context.progressed.wait_for(is_our_turn, _TURN_SECONDS):
                 return True
             await self._learn(batch)
         self.relay.learned()
@@ -112,4 +112,4 @@ class Learner:
         for number in events.nonzero()[0].tolist():
             self.shards[number].uncommitted_events += int(events[number])
         self._publisher.note_learned(batch.produced)
-        self._context.learned.announce()
+        self._context.progressed.announce()

@@ -16,7 +16,7 @@ from streams.worker.batches import SourcedPosts
 ROUND_POSTS = 4096
 
 
-class Lane:
+class Buffer:
     """The posts that have been fetched from one partition and not yet taken."""
 
     def __init__(self, offset: int) -> None:
@@ -59,37 +59,39 @@ class Merge:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
         self._arrived = asyncio.Event()
-        self.lanes: dict[TopicPartition, Lane] = {}
+        self.buffers: dict[TopicPartition, Buffer] = {}
 
     def open(self, partition: TopicPartition, offset: int, end: int) -> None:
-        self.lanes[partition] = Lane(offset)
+        self.buffers[partition] = Buffer(offset)
         self._feed.start(partition, offset, end)
 
     def add(
         self, partition: TopicPartition, batch: SourcedPosts | None, offsets: np.ndarray, fetched: int
     ) -> None:
         """`offsets` are those of the records that the posts came from; `fetched` is the next to fetch."""
-        lane = self.lanes[partition]
+        buffer = self.buffers[partition]
         if batch:
-            lane.add(batch, offsets)
-        lane.fetched = fetched
+            buffer.add(batch, offsets)
+        buffer.fetched = fetched
         self._arrived.set()
 
     def take(self) -> SourcedPosts | None:
         """The next round of posts, or None if it has yet to arrive."""
         self._arrived.clear()
         unfinished = [
-            lane for partition, lane in self.lanes.items() if self._feed.has_more(partition, lane.fetched)
+            buffer
+            for partition, buffer in self.buffers.items()
+            if self._feed.has_more(partition, buffer.fetched)
         ]
-        ready = [lane for lane in self.lanes.values() if len(lane)]
+        ready = [buffer for buffer in self.buffers.values() if len(buffer)]
         # Only here are more posts asked for, so a consumer that is held up stops the fetching. Unless
         # there is a backlog, they are not asked for ahead, or they would wait here for a whole round.
-        if not ready or any(len(lane) == 0 for lane in unfinished):
+        if not ready or any(len(buffer) == 0 for buffer in unfinished):
             self._refill()
             return None
-        # What an unfinished lane has yet to fetch may be earlier than anything past its last post.
-        counts = earliest([lane.order for lane in ready], [lane.order[-1] for lane in unfinished])
-        taken = [lane.take(count) for lane, count in zip(ready, counts, strict=True) if count]
+        # What an unfinished buffer has yet to fetch may be earlier than anything past its last post.
+        counts = earliest([buffer.order for buffer in ready], [buffer.order[-1] for buffer in unfinished])
+        taken = [buffer.take(count) for buffer, count in zip(ready, counts, strict=True) if count]
         if unfinished:
             self._refill()
         parts, orders = zip(*taken, strict=True)
@@ -105,15 +107,20 @@ class Merge:
     def wake(self) -> None:
         self._arrived.set()
 
+    def resume_offsets(self) -> dict[TopicPartition, int]:
+        return {partition: buffer.resume_offset for partition, buffer in self.buffers.items()}
+
     def unfetched(self) -> int:
-        return sum(max(0, self._feed.end(partition) - lane.fetched) for partition, lane in self.lanes.items())
+        return sum(
+            max(0, self._feed.end(partition) - buffer.fetched) for partition, buffer in self.buffers.items()
+        )
 
     def buffered(self) -> int:
-        return sum(map(len, self.lanes.values()))
+        return sum(map(len, self.buffers.values()))
 
     def _refill(self) -> None:
-        for partition, lane in self.lanes.items():
-            if len(lane) < ROUND_POSTS:
+        for partition, buffer in self.buffers.items():
+            if len(buffer) < ROUND_POSTS:
                 self._feed.ask(partition)
 
 
@@ -127,12 +134,12 @@ def rising_times(times: np.ndarray) -> np.ndarray:
 
 
 def earliest(orders: list[np.ndarray], horizons: list[int]) -> list[int]:
-    """How many posts of each lane make up the earliest round that goes past no horizon."""
+    """How many posts of each buffer make up the earliest round that goes past no horizon."""
     if sum(map(len, orders)) > ROUND_POSTS:
         horizons = [*horizons, np.partition(np.concatenate(orders), ROUND_POSTS - 1)[ROUND_POSTS - 1]]
     if not horizons:
         return [len(order) for order in orders]
-    # Many posts may share the last second, so the lanes that have them share the room that is left.
+    # Many posts may share the last second, so the buffers that have them share the room that is left.
     before = [int(order.searchsorted(min(horizons), "left")) for order in orders]
     through = [int(order.searchsorted(min(horizons), "right")) for order in orders]
     tied = sum(through) - sum(before)

@@ -39,6 +39,7 @@ class Monitor:
         self._stream_time: int | None = None
 
         self.metrics = metrics = Metrics()
+        """What is only counted goes straight to these."""
         metrics.shard_count.set(settings.engine.shards)
         metrics.ready.set_function(lambda: self.state == "serving")
         metrics.shards.set_function(lambda: len(self.shards))
@@ -89,16 +90,10 @@ class Monitor:
         self._problems[f"lost {topic}"] = sentence
         self.metrics.input_losses.labels(topic).inc()
 
-    def skipped(self, count: int) -> None:
-        self.metrics.skipped.inc(count)
-
     def rejected(self, by_reason: dict[str, int], latest: list[Reject]) -> None:
         self._rejects.extendleft(latest)
         for reason, count in by_reason.items():
             self.metrics.rejected.labels(reason).inc(count)
-
-    def published(self, lists: int) -> None:
-        self.metrics.recommendations.inc(lists)
 
     def answered(self, produced: list[np.ndarray]) -> None:
         """The lists are out for the posts with these Kafka timestamps."""
@@ -111,12 +106,12 @@ class Monitor:
     def engine_replaced(self) -> None:
         self._counted_recall = {}
 
-    def is_durable(self, stream_time: int) -> None:
+    def note_durable(self, stream_time: int) -> None:
         """Having nothing to commit is as good as a checkpoint."""
         self._last_checkpoint, self._stream_time = time.time(), stream_time or None
 
     def checkpointed(self, events: int, seconds: float, engine: Engine) -> None:
-        self.is_durable(engine.time)
+        self.note_durable(engine.time)
         self._recent_events.append((time.time(), events))
         while self._recent_events[0][0] < time.time() - _RATE_SECONDS:
             self._recent_events.popleft()
@@ -128,9 +123,6 @@ class Monitor:
             self.metrics.predictions.labels(model).inc(predictions - counted[0])
             self.metrics.hits.labels(model).inc(hits - counted[1])
             self._counted_recall[model] = predictions, hits
-
-    def snapshot_saved(self, size: int) -> None:
-        self.metrics.snapshot_size.set(size)
 
     def refitted(self, seconds: float) -> None:
         self.metrics.refits.inc()

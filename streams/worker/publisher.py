@@ -55,7 +55,7 @@ class Publisher:
                 self._shards[shard].publish([(lists.gone[row].encode(), None) for row in rows.tolist()])
         if len(lists.user):
             self._publish(lists)
-        self._context.monitor.published(len(lists.user))
+        self._context.monitor.metrics.recommendations.inc(len(lists.user))
         if not self._engine.awaiting_lists:
             self._context.monitor.answered(self._produced)
             self._produced = []

@@ -49,9 +49,9 @@ class RefitProcess:
 
 
 async def keep_refitting(
-    context: Context, process: RefitProcess, items: Replica, snapshotter: Snapshotter
+    context: Context, process: RefitProcess, replica: Replica, snapshotter: Snapshotter
 ) -> None:
-    engine, monitor = items.engine, context.monitor
+    engine, monitor = replica.engine, context.monitor
     job, own_seconds = None, 0.0
     while True:
         await asyncio.sleep(_POLL_SECONDS)
@@ -66,7 +66,7 @@ async def keep_refitting(
             await asyncio.sleep(5)
             continue
         job = None
-        await items.install_themes(content, await snapshotter.save_themes(content, seconds))
+        await replica.install_themes(content, await snapshotter.save_themes(content, seconds))
         monitor.refitted(seconds)
         await asyncio.sleep(max(seconds * _REST_FACTOR, own_seconds * _OWN_REST_FACTOR))
 

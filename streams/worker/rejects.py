@@ -38,7 +38,7 @@ class Rejects:
 
     def add(self, topic: str, partitions: np.ndarray, records: list[Record], reading: Reading) -> None:
         """`partitions` has the partition of each record."""
-        self._context.monitor.skipped(reading.skipped)
+        self._context.monitor.metrics.skipped.inc(reading.skipped)
         self._unsent += (
             _Rejected(topic, int(partitions[index]), records[index], reason, detail)
             for index, reason, detail, _ in reading.rejected

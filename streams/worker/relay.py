@@ -26,9 +26,9 @@ class Relay:
         convoy: Convoy,
     ) -> None:
         self._context, self._shards, self._ends, self.convoy = context, shards, ends, convoy
-        self.merge = Merge(feed)
+        self._merge = Merge(feed)
         for shard in shards:
-            self.merge.open(shard.input, shard.state.offset, ends[shard.input])
+            self._merge.open(shard.input, shard.state.offset, ends[shard.input])
         self._round: SourcedPosts | None = None
         self._posts_per_record = 1.0
 
@@ -38,7 +38,7 @@ class Relay:
 
     def next_round(self) -> SourcedPosts | None:
         """The same posts each time, until they are `learned`."""
-        if not self._round and (taken := self.merge.take()):
+        if not self._round and (taken := self._merge.take()):
             self._round = taken
             self.convoy.approach(taken.posts.time, time.time())
         return self._round
@@ -46,13 +46,20 @@ class Relay:
     def learned(self) -> None:
         self._round = None
         for shard in self._shards:
-            shard.state.offset = self.merge.lanes[shard.input].resume_offset
-        self._context.learned.announce()
+            shard.state.offset = self._merge.buffers[shard.input].resume_offset
+        self._context.progressed.announce()
+
+    async def wait(self, seconds: float) -> None:
+        """Until posts have arrived or `wake` is called, at most."""
+        await self._merge.wait(seconds)
+
+    def wake(self) -> None:
+        self._merge.wake()
 
     def lag(self) -> int:
         """Posts still to learn: an estimate, but 0 only when there are none."""
-        held = self.merge.buffered() + len(self._round or ())
-        return held + round(self.merge.unfetched() * max(1, self._posts_per_record))
+        held = self._merge.buffered() + len(self._round or ())
+        return held + round(self._merge.unfetched() * max(1, self._posts_per_record))
 
     def expect(self, partition: TopicPartition, end: int) -> None:
         """This worker's intake has itself sent posts to the topic, up to that offset."""
@@ -60,14 +67,14 @@ class Relay:
 
     async def drain(self) -> bool:
         """Wait until all that came before intake's next posts is learned. False if that would take long."""
-        await self._context.learned.wait_for(lambda: self._is_drained() or self.lag() >= BACKLOG_POSTS)
+        await self._context.progressed.wait_for(lambda: self._is_drained() or self.lag() >= BACKLOG_POSTS)
         return self._is_drained()
 
     def _is_drained(self) -> bool:
         return all(shard.state.offset >= self._ends[shard.input] for shard in self._shards)
 
     def _accept(self, fetch: Fetch) -> None:
-        first, batches = self.merge.lanes[fetch.partition].fetched, []
+        first, batches = self._merge.buffers[fetch.partition].fetched, []
         for offset, record in enumerate(fetch.records, first):
             if record.offset != offset or record.value is None:
                 topic, number = fetch.partition
@@ -77,4 +84,4 @@ class Relay:
         offsets = np.arange(first, first + len(batches)).repeat(list(map(len, batches)))
         if batch:
             self._posts_per_record = len(batch) / len(batches)
-        self.merge.add(fetch.partition, batch, offsets, first + len(batches))
+        self._merge.add(fetch.partition, batch, offsets, first + len(batches))

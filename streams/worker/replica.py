@@ -87,7 +87,7 @@ class Replica:
                     )
                     reached[shard] = update.time
                 convoy.report(reached)
-                self._context.learned.announce()
+                self._context.progressed.announce()
                 # Whoever owns shard 0 makes the themes, and has them already.
                 if 0 not in owned:
                     await self._install(manifests.themes)
@@ -108,7 +108,9 @@ class Replica:
 
     async def _wait_for_room(self) -> None:
         """Not for long: our own posts may be too few to make any, and blocks and forgets must be heard."""
-        if self.is_full and not await self._context.learned.wait_for(lambda: not self.is_full, _ROOM_SECONDS):
+        if self.is_full and not await self._context.progressed.wait_for(
+            lambda: not self.is_full, _ROOM_SECONDS
+        ):
             async with self.adding:
                 self.engine.settle()
 
@@ -121,7 +123,7 @@ class Replica:
                 if update.content:
                     self.engine.add_item_update(update.content, update.time if may_wait else 0)
                 self.advance(shard, Cursor(update.number, offset + 1, update.marks), len(update.content))
-            self._context.learned.announce()
+            self._context.progressed.announce()
             await asyncio.sleep(0)
 
     async def _install(self, manifest: ThemesManifest | None) -> None:

@@ -28,8 +28,8 @@ class Service:
     def engine(self) -> Engine | None:
         """None while the item side is being restored. Ask it only about users whose shard it `owns`."""
         tenure = self._supervisor.tenure
-        items = tenure.items if tenure is not None and tenure.serving else self._supervisor.items
-        return items.engine if items else None
+        replica = tenure.replica if tenure is not None and tenure.serving else self._supervisor.replica
+        return replica.engine if replica else None
 
     @property
     def last_trending(self) -> Lists | None:
@@ -60,13 +60,13 @@ class Service:
 
         def reached() -> bool:
             tenure = self._supervisor.tenure
-            if tenure is None or tenure.items is None or not tenure.serving:
+            if tenure is None or tenure.replica is None or not tenure.serving:
                 return False
-            place = tenure.shards[shard].state if shard in tenure.shards else tenure.items.cursors[shard]
+            place = tenure.shards[shard].state if shard in tenure.shards else tenure.replica.cursors[shard]
             source = source_id(self._context.topic_ids[self._context.topics.events], partition)
             return has_reached(place.marks, source, offset)
 
-        is_reached = await self._context.learned.wait_for(reached, seconds)
+        is_reached = await self._context.progressed.wait_for(reached, seconds)
         if is_reached and self.engine:
             self.engine.settle()
         return is_reached

@@ -92,7 +92,8 @@ class Shard:
 
     async def keep_sending(self, note_commit: Callable[["Shard", Cut, Cursor | None], None]) -> None:
         """Lists go out at once, except those made after a cut, which belong to the next transaction."""
-        while await self._has_work.wait():
+        while True:
+            await self._has_work.wait()
             self._has_work.clear()
             async with asyncio.timeout(PATIENCE_SECONDS):
                 if cut := self._cut:

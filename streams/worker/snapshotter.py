@@ -25,8 +25,10 @@ _QUIET_BYTES_PER_SECOND = 100_000
 
 
 class Snapshotter:
-    def __init__(self, context: Context, writer: Writer, items: Replica, saved: ItemsManifest | None) -> None:
-        self._context, self._writer, self._items, self._saved = context, writer, items, saved
+    def __init__(
+        self, context: Context, writer: Writer, replica: Replica, saved: ItemsManifest | None
+    ) -> None:
+        self._context, self._writer, self._replica, self._saved = context, writer, replica, saved
         self._saved_at, self._saved_bytes = time.monotonic(), 0
         self._taken: asyncio.Queue[tuple[Callable[[], ItemSnapshot], list[Cursor]]] = asyncio.Queue()
         self._saving = False
@@ -45,9 +47,9 @@ class Snapshotter:
     def is_due(self) -> bool:
         """Due when the updates since the last one take a few times as long to restore as it does."""
         waited = time.monotonic() - self._saved_at
-        added = self._items.added_bytes - self._saved_bytes
+        added = self._replica.added_bytes - self._saved_bytes
         weight = added / _UPDATES_PER_SNAPSHOT + waited * _QUIET_BYTES_PER_SECOND
-        least = _LEAST_SECONDS_IN_REPLAY if self._items.engine.waiting_uses else _LEAST_SECONDS
+        least = _LEAST_SECONDS_IN_REPLAY if self._replica.engine.waiting_uses else _LEAST_SECONDS
         is_worth_it = waited >= least and weight >= (self._saved.blob.size if self._saved else 0)
         return is_worth_it and self._has_news()
 
@@ -60,11 +62,11 @@ class Snapshotter:
         """Only while the engine holds nothing uncommitted, and learns nothing."""
         if not self._has_news():
             return
-        async with self._items.adding:
-            self._saving, self._saved_bytes = True, self._items.added_bytes
-            self._items.engine.settle()
-            copied = await asyncio.to_thread(self._items.engine.begin_snapshot)
-            self._taken.put_nowait((copied, list(self._items.cursors)))
+        async with self._replica.adding:
+            self._saving, self._saved_bytes = True, self._replica.added_bytes
+            self._replica.engine.settle()
+            copied = await asyncio.to_thread(self._replica.engine.begin_snapshot)
+            self._taken.put_nowait((copied, list(self._replica.cursors)))
 
     async def run(self) -> None:
         while True:
@@ -84,7 +86,7 @@ class Snapshotter:
 
     def _has_news(self) -> bool:
         saved = sum(cursor.number for cursor in self._saved.cursors) if self._saved else 0
-        return not self._saving and sum(cursor.number for cursor in self._items.cursors) > saved
+        return not self._saving and sum(cursor.number for cursor in self._replica.cursors) > saved
 
     async def _save_items(self, copied: Callable[[], ItemSnapshot], cursors: list[Cursor]) -> None:
         topics = self._context.topics
@@ -97,4 +99,4 @@ class Snapshotter:
             await self._writer.commit()
         self._saved, self._saved_at = manifest, time.monotonic()
         self._untrimmed.append((self._saved_at, cursors))
-        self._context.monitor.snapshot_saved(len(content))
+        self._context.monitor.metrics.snapshot_size.set(len(content))

@@ -28,7 +28,7 @@ class Supervisor:
         self._task: asyncio.Task[None] | None = None
         self._handing_over = self._stopping = False
         self.tenure: Tenure | None = None
-        self.items: Replica | None = None
+        self.replica: Replica | None = None
         """Kept between tenures, unless one of them left something uncommitted in it."""
         self.fatal: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
 
@@ -79,7 +79,7 @@ class Supervisor:
 
     async def _attempt(self, assigned: set[TopicPartition]) -> str | None:
         """Why to try again, if so. Not the error itself, whose traceback would keep the engine in memory."""
-        tenure = self.tenure = Tenure(self._context, self._app.open_feed(), assigned, self.items)
+        tenure = self.tenure = Tenure(self._context, self._app.open_feed(), assigned, self.replica)
         try:
             await tenure.run(self._refit_process)
         except Exception as error:
@@ -89,7 +89,7 @@ class Supervisor:
         finally:
             self._app.close_feed()
             self._context.monitor.not_serving()
-            self.tenure, self.items = None, None if tenure.uncommitted else tenure.items
+            self.tenure, self.replica = None, None if tenure.uncommitted else tenure.replica
             for number in range(self._context.shard_count):
                 self._context.rows.close(number)
         return None

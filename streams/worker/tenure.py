@@ -20,6 +20,7 @@ from streams.worker.convoy import Convoy
 from streams.worker.housekeeping import keep_house
 from streams.worker.intake import Intake
 from streams.worker.learner import Learner
+from streams.worker.receiving import Receiver
 from streams.worker.refitter import RefitProcess, keep_refitting
 from streams.worker.relay import Relay
 from streams.worker.replica import Replica
@@ -33,11 +34,12 @@ logger = logging.getLogger(__name__)
 class Tenure:
     """Used once. After any error the worker makes a new one, which trusts only what Kafka has committed."""
 
+    receiver: Receiver
     intake: Intake
     learner: Learner
 
     def __init__(
-        self, context: Context, feed: Feed, assigned: set[TopicPartition], items: Replica | None
+        self, context: Context, feed: Feed, assigned: set[TopicPartition], replica: Replica | None
     ) -> None:
         self._context, self.feed = context, feed
         self._sources = [partition for partition in assigned if partition.topic != context.topics.shards]
@@ -49,7 +51,7 @@ class Tenure:
         self._snapshotter: Snapshotter | None = None
         self._final_snapshot = False
         self.shards: dict[int, Shard] = {}
-        self.items = items
+        self.replica = replica
         self.serving = False
         self.uncommitted = False
         """Whether the engine may hold something that Kafka does not."""
@@ -57,9 +59,9 @@ class Tenure:
     async def run(self, refit_process: RefitProcess) -> None:
         async with AsyncExitStack() as resources:
             started = time.monotonic()
-            manifests, items = await self._restore(resources)
+            manifests, replica = await self._restore(resources)
             self._announce(time.monotonic() - started)
-            await self._serve(manifests, items, refit_process)
+            await self._serve(manifests, replica, refit_process)
 
     def finish(self, *, snapshot: bool) -> None:
         """Make `run` return after a last checkpoint."""
@@ -80,21 +82,22 @@ class Tenure:
             async with asyncio.TaskGroup() as tasks:
                 for number, shard_writer in writers.items():
                     tasks.create_task(self._restore_shard(number, shard_writer))
-            items = self.items = self.items or await Replica.load(context, log, manifests)
-            await items.catch_up(log, manifests, self.shards.values())
+            replica = self.replica = self.replica or await Replica.load(context, log, manifests)
+            await replica.catch_up(log, manifests, self.shards.values())
             # In this order: all input before the starts is then learned, or lies before the ends.
             starts = await find_starts(context, self.feed, log, self._sources, manifests)
             ends = await self._shard_ends(log)
 
         self.uncommitted = True
         for number in self._owned:
-            items.engine.open_shard(number)
+            replica.engine.open_shard(number)
         if snapshots_writer is not None:
-            self._snapshotter = Snapshotter(context, snapshots_writer, items, manifests.items)
+            self._snapshotter = Snapshotter(context, snapshots_writer, replica, manifests.items)
         relay = Relay(context, self.feed, list(self.shards.values()), ends, self._convoy)
-        self.learner = Learner(context, items, self.shards, relay, self._snapshotter)
-        self.intake = Intake(context, self.feed, writer, self.learner, starts)
-        return manifests, items
+        self.learner = Learner(context, replica, self.shards, relay, self._snapshotter)
+        self.receiver = Receiver(context, self.feed, starts)
+        self.intake = Intake(context, self.feed, writer, self.receiver, self.learner)
+        return manifests, replica
 
     async def _prove_membership(self) -> None:
         """Or a worker that wakes from a freeze would fence its shards' new owners, and take them back."""
@@ -145,24 +148,24 @@ class Tenure:
         else:
             logger.info("Standing by: there are more workers than shards.")
 
-    async def _serve(self, manifests: Manifests, items: Replica, refit_process: RefitProcess) -> None:
+    async def _serve(self, manifests: Manifests, replica: Replica, refit_process: RefitProcess) -> None:
         context, snapshotter = self._context, self._snapshotter
         jobs = [
             *self.learner.checkpoints.senders(),
             self.intake.run(),
             self.intake.keep_committing(),
-            items.follow(manifests, self._owned, self._convoy),
+            replica.follow(manifests, self._owned, self._convoy),
             keep_house(context, self.feed, self.shards, snapshotter),
             self.feed.raise_failure(),
         ]
         if snapshotter is not None:
-            jobs += [snapshotter.run(), keep_refitting(context, refit_process, items, snapshotter)]
+            jobs += [snapshotter.run(), keep_refitting(context, refit_process, replica, snapshotter)]
         async with asyncio.TaskGroup() as tasks:
             beside = [tasks.create_task(job) for job in jobs]
             await self.learner.run()
             self.serving = self.uncommitted = False
             for number in self._owned:
-                items.engine.close_shard(number)
+                replica.engine.close_shard(number)
             await self.intake.commit()
             if snapshotter is not None and self._final_snapshot:
                 await snapshotter.save_now()

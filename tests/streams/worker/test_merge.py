@@ -17,12 +17,12 @@ def batch(source, offsets):
 
 
 @given(times)
-def test_the_order_of_a_lane_never_falls(values):
+def test_the_order_of_a_buffer_never_falls(values):
     assert (np.diff(rising_times(values)) >= 0).all()
 
 
 @given(times)
-def test_a_lane_in_time_order_keeps_its_times(values):
+def test_a_buffer_in_time_order_keeps_its_times(values):
     assert rising_times(np.sort(values)).tolist() == sorted(values)
 
 
@@ -32,8 +32,8 @@ def test_one_wrong_clock_moves_no_other_post():
 
 
 @given(st.lists(times, min_size=1, max_size=5), st.sampled_from([1, 500]), st.data())
-def test_a_round_is_bounded_makes_progress_and_leaves_nothing_earlier(lanes, repeat, data):
-    orders = [np.sort(lane).repeat(repeat) for lane in lanes]
+def test_a_round_is_bounded_makes_progress_and_leaves_nothing_earlier(buffers, repeat, data):
+    orders = [np.sort(buffer).repeat(repeat) for buffer in buffers]
     horizons = [order[-1] for order in orders if data.draw(st.booleans())]
     counts = earliest(orders, horizons)
     taken = np.concatenate([order[:count] for order, count in zip(orders, counts, strict=True)])

@@ -9,7 +9,7 @@ from streams.worker.slicing import give_way
 from streams.worker.snapshotter import Snapshotter
 
 
-class Chores:
+class BetweenRounds:
     def __init__(
         self,
         context: Context,
