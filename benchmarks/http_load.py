@@ -17,9 +17,8 @@ from benchmarks import workloads
 from benchmarks.requesting import REQUESTS_PER_SECOND, bare_server, delays_of
 from benchmarks.rig import learn, open_rig, status
 from streams.adapter.writer import open_writer
-from streams.cluster.layout import EVENTS_PARTITIONS
+from streams.cluster.layout import EVENTS_PARTITIONS, Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics
 from streams.reading import hashtags
 from tests.running import Worker, eventually
 from tests.traffic import write

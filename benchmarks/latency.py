@@ -15,9 +15,8 @@ from benchmarks import workloads
 from benchmarks.rig import learn, open_rig, status
 from models.sharding import shards_of
 from streams.adapter.writer import open_writer
-from streams.cluster.layout import EVENTS_PARTITIONS
+from streams.cluster.layout import EVENTS_PARTITIONS, Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics
 from tests.traffic import Published, record_of, write
 
 _TICK = 0.01

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.workloads import Workload
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, ensure_topics
+from streams.cluster.topics import ensure_topics
 from streams.local_kafka.broker import Broker
 from streams.processes import Child
 from tests.running import Worker, environment, eventually

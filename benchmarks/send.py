@@ -32,7 +32,7 @@ def timed(command: list[str]) -> tuple[float, float]:
 def main(data: Path) -> None:
     # Imported here, so that the plain loop's process does not pay for them.
     from benchmarks.rig import open_rig
-    from streams.cluster.topics import Topics
+    from streams.cluster.layout import Topics
     from streams.processes import TEREC
     from tests.running import flags
     from tests.traffic import bounds_of

@@ -57,9 +57,9 @@ class Child(subprocess.Popen[bytes]):
             self.wait()
 
 
-def port_is_free(port: int, host: str = LOOPBACK) -> bool:
+def port_is_free(port: int) -> bool:
     try:
-        socket.create_server((host, port)).close()
+        socket.create_server((LOOPBACK, port)).close()
     except OSError:
         return False
     return True

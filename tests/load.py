@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from models.planted import plant
 from streams.sending.send import send_posts
+from streams.sending.settings import PaceSettings
 from tests.running import eventually, fetch
 from tests.traffic import events_of, published_events
 
@@ -23,7 +24,7 @@ def under_load(cluster):
     """Sends a thousand posts a second, and gives a list that holds their events once the block has ended."""
     stop, events = threading.Event(), []
     with ThreadPoolExecutor(1) as pool:
-        sending = pool.submit(send_posts, long_stream(), cluster, rate=1000, stop=stop)
+        sending = pool.submit(send_posts, long_stream(), cluster, PaceSettings(rate=1000), stop=stop)
         try:
             yield events
             assert not sending.done(), sending.result()

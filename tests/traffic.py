@@ -6,11 +6,13 @@ from collections import defaultdict
 
 import msgspec
 import numpy as np
+from kafka import KafkaConsumer
 
 from models.packing import pack
 from models.posts import Post, Posts
 from streams.adapter.writer import open_writer
-from streams.cluster.topics import Topics
+from streams.cluster.clients import aiokafka_options
+from streams.cluster.layout import Topics
 from streams.state.log import open_log
 from streams.worker.batches import SourcedPosts, positions
 
@@ -66,6 +68,10 @@ def produce(cluster, records, topic=None, partitioner=by_key, transactional=Fals
             await (writer.commit() if transactional else writer.flush())
 
     asyncio.run(send())
+
+
+def consumer_of(cluster, **options):
+    return KafkaConsumer(**aiokafka_options(cluster), allow_auto_create_topics=False, **options)
 
 
 def consume(cluster, topic, each):

@@ -15,7 +15,7 @@ from streams.errors import UserError
 from streams.output import replacing
 from streams.state.format import VERSION, Checkpoint, Cursor, Source
 
-Record = tuple[bytes | None, bytes | None]
+KeyValue = tuple[bytes | None, bytes | None]
 
 _SIGNATURE = b"terec backup\n"
 _RECORDS_PER_FRAME = 256
@@ -44,7 +44,7 @@ class Part(StrEnum):
 class Records(msgspec.Struct, tag="records"):
     shard: int
     part: Part
-    records: list[Record]
+    records: list[KeyValue]
 
 
 class ShardEnd(msgspec.Struct, tag="shard-end"):
@@ -66,7 +66,7 @@ class Themes(msgspec.Struct, tag="themes"):
 Frame = Header | Records | ShardEnd | Items | Themes
 
 
-def record_frames(shard: int, part: Part, records: Iterable[Record]) -> Iterator[Records]:
+def record_frames(shard: int, part: Part, records: Iterable[KeyValue]) -> Iterator[Records]:
     remaining = iter(records)
     while chunk := list(islice(remaining, _RECORDS_PER_FRAME)):
         yield Records(shard, part, chunk)

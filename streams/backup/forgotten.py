@@ -7,7 +7,7 @@ from pathlib import Path
 from models.users.row_keys import forgotten_at, marker
 from streams.adapter.writer import Writer
 from streams.backup import archive
-from streams.backup.archive import Part, Record
+from streams.backup.archive import KeyValue, Part
 from streams.backup.reading import beginning, read_on
 from streams.state.format import VERSION
 from streams.state.log import Log
@@ -20,7 +20,7 @@ class Markers:
         self._shards: dict[bytes, set[tuple[int, int]]] = {}
         """Where each was found: a shard, and of how many. A key is a hash, and does not tell."""
 
-    def add(self, records: Iterable[Record], shard: int, shard_count: int) -> None:
+    def add(self, records: Iterable[KeyValue], shard: int, shard_count: int) -> None:
         for key, value in records:
             if key and value and (forgotten := forgotten_at(key, value)) is not None:
                 self.times[key] = max(forgotten, self.times.get(key, forgotten))

@@ -12,19 +12,12 @@ from models.posts import Action, Post, Posts
 from models.users.row_keys import user_of, with_marker
 from streams.adapter.writer import Writer
 from streams.backup import archive
-from streams.backup.archive import Part, Record
+from streams.backup.archive import KeyValue, Part
 from streams.backup.forgotten import Markers
 from streams.backup.relisting import Relisting
-from streams.cluster.topics import Topics
-from streams.state.format import (
-    CHECKPOINT_KEY,
-    ITEMS_KEY,
-    THEMES_KEY,
-    Checkpoint,
-    ItemsManifest,
-    ThemesManifest,
-)
-from streams.state.snapshots import write_blob, write_manifest
+from streams.cluster.layout import Topics
+from streams.state.format import CHECKPOINT_KEY, Checkpoint
+from streams.state.snapshots import write_items, write_themes
 from streams.worker.batches import SourcedPosts, positions
 
 
@@ -46,12 +39,11 @@ class Loader:
         for frame in frames:
             match frame:
                 case archive.Items(content, cursors):
-                    blob = await write_blob(writer, topic, ITEMS_KEY, content)
-                    cursors = [replace(cursor, offset=0) for cursor in cursors]
-                    await write_manifest(writer, topic, ITEMS_KEY, ItemsManifest(blob, cursors))
+                    await write_items(
+                        writer, topic, content, [replace(cursor, offset=0) for cursor in cursors]
+                    )
                 case archive.Themes(content, fitted, seconds):
-                    blob = await write_blob(writer, topic, THEMES_KEY, content)
-                    await write_manifest(writer, topic, THEMES_KEY, ThemesManifest(blob, fitted, seconds))
+                    await write_themes(writer, topic, content, fitted, seconds)
                 case archive.Records(shard, Part.ROWS, rows):
                     await self._load_rows(shard, rows)
                 case archive.Records(shard, Part.LISTS, lists):
@@ -66,7 +58,7 @@ class Loader:
                 case archive.ShardEnd(shard, checkpoint):
                     await self._finish_shard(shard, checkpoint)
 
-    async def _load_rows(self, shard: int, rows: list[Record]) -> None:
+    async def _load_rows(self, shard: int, rows: list[KeyValue]) -> None:
         forgets = []
         for index, (key, row) in enumerate(rows):
             if key and row and (forgotten := self.markers.times.get(key)) is not None:

@@ -9,7 +9,7 @@ from aiokafka import TopicPartition
 
 from streams.adapter.writer import Writer
 from streams.backup.reading import beginning, read_on, version_of
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from streams.state.format import VERSIONS_PER_TRANSACTION
 from streams.state.log import Log
 

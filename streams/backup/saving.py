@@ -12,8 +12,8 @@ from kafka import KafkaAdminClient
 
 from streams.backup import archive
 from streams.backup.archive import Part, record_frames
-from streams.backup.cut import Moment, take_cut
 from streams.backup.latest import Latest
+from streams.backup.moment import Moment, take_moment
 from streams.cluster import clients
 from streams.cluster.describing import topic_ids
 from streams.cluster.layout import Topics
@@ -44,13 +44,15 @@ async def save(cluster: ClusterSettings, path: Path) -> Saved:
                 closing(Latest(Path(scratch), topics.recommendations, shards)) as lists,
                 archive.writing(path) as write,
             ):
-                cut = await take_cut(log, admin, topics, shards, rows, lists, Path(scratch))
-                write(archive.Header(layout.version, cluster.app_id, time.time(), layout.shape, cut.sources))
-                for frame in _frames(cut, rows, lists):
+                moment = await take_moment(log, admin, topics, shards, rows, lists, Path(scratch))
+                write(
+                    archive.Header(layout.version, cluster.app_id, time.time(), layout.shape, moment.sources)
+                )
+                for frame in _frames(moment, rows, lists):
                     write(frame)
                     if isinstance(frame, archive.Records) and frame.part is Part.LISTS:
                         saved_lists += len(frame.records)
-            unread = await _unread(log, admin, cut)
+            unread = await _unread(log, admin, moment)
     return Saved(saved_lists, unread, path.stat().st_size)  # noqa: ASYNC240
 
 
@@ -65,23 +67,23 @@ async def _layout(log: Log, admin: KafkaAdminClient, topics: Topics) -> Layout:
     return layout
 
 
-def _frames(cut: Moment, rows: Latest, lists: Latest) -> Iterator[archive.Frame]:
-    yield from cut.blobs
-    for shard, checkpoint in enumerate(cut.checkpoints):
+def _frames(moment: Moment, rows: Latest, lists: Latest) -> Iterator[archive.Frame]:
+    yield from moment.blobs
+    for shard, checkpoint in enumerate(moment.checkpoints):
         yield from record_frames(
             shard, Part.ROWS, (row for row in rows.of(shard) if row[0] != CHECKPOINT_KEY)
         )
         yield from record_frames(shard, Part.LISTS, lists.of(shard))
-        yield from record_frames(shard, Part.UPDATES, ((None, it.value) for it in cut.updates[shard]))
+        yield from record_frames(shard, Part.UPDATES, ((None, it.value) for it in moment.updates[shard]))
         # Each is a whole batch already.
-        yield from (archive.Records(shard, Part.PENDING, [(None, batch)]) for batch in cut.pending[shard])
+        yield from (archive.Records(shard, Part.PENDING, [(None, batch)]) for batch in moment.pending[shard])
         yield archive.ShardEnd(shard, checkpoint)
 
 
-async def _unread(log: Log, admin: KafkaAdminClient, cut: Moment) -> int:
+async def _unread(log: Log, admin: KafkaAdminClient, moment: Moment) -> int:
     starts = {
         TopicPartition(name, number): offset
-        for name in topic_ids(admin, cut.sources)
-        for number, offset in cut.sources[name].starts.items()
+        for name in topic_ids(admin, moment.sources)
+        for number, offset in moment.sources[name].starts.items()
     }
     return sum(max(0, end - starts[partition]) for partition, (_, end) in (await log.bounds(starts)).items())

@@ -1,11 +1,11 @@
-"""Kafka clients, all secured by one set of settings. Each of the three is a context manager."""
+"""Kafka clients, all secured by one set of settings. Each is a context manager."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka import KafkaAdminClient, KafkaProducer
 from kafka import errors as kafka_errors
 from kafka.partitioner import murmur2
 
@@ -28,10 +28,6 @@ def admin(cluster: ClusterSettings) -> KafkaAdminClient:
 def producer(cluster: ClusterSettings, **options: Any) -> KafkaProducer:
     # A topic that a client makes by naming it gets the broker's settings rather than ours.
     return _connect(KafkaProducer, cluster, allow_auto_create_topics=False, **options)
-
-
-def consumer(cluster: ClusterSettings, **options: Any) -> KafkaConsumer:
-    return _connect(KafkaConsumer, cluster, allow_auto_create_topics=False, **options)
 
 
 def hash_of_key(key: bytes) -> int:

@@ -9,12 +9,12 @@ from models.durations import DAY, HOUR
 EVENTS_PARTITIONS = 6
 TOMBSTONE_SECONDS = 7 * DAY
 """How long the changelog remembers a deletion. A local copy that has missed one is read again whole."""
-RECORD_BYTES = 2**20 + 12
+MESSAGE_BYTES = 2**20 + 12
 """Kafka's default limit on a batch, which all that we write, but for rejected records, stays under."""
 REJECTED_BYTES = 8 * 2**20
 """Of a larger record, only the place is copied to the rejected topic."""
 
-_SIZES = {"max.message.bytes": RECORD_BYTES, "segment.bytes": 64 * 2**20, "segment.ms": HOUR * 1000}
+_SIZES = {"max.message.bytes": MESSAGE_BYTES, "segment.bytes": 64 * 2**20, "segment.ms": HOUR * 1000}
 # Compaction is what erases a forgotten user, and it only reaches segments that have been closed.
 _COMPACTED = {"cleanup.policy": "compact", "max.compaction.lag.ms": DAY * 1000, **_SIZES}
 # Workers delete these records once they are in the state. Retention could delete them sooner.
@@ -26,6 +26,14 @@ class TopicPlan(NamedTuple):
     settings: Mapping[str, object]
     any_partitions: bool = False
     """Whether an existing topic may have another number."""
+
+    def settings_for(self, copies: int) -> dict[str, str]:
+        """With three copies, a write is on two brokers before it counts, and any one of them may be down."""
+        settings = {**self.settings, "min.insync.replicas": 2 if copies >= 3 else 1}
+        return {name: str(value) for name, value in settings.items()}
+
+
+EVENTS_PLAN = TopicPlan(EVENTS_PARTITIONS, {})
 
 
 @dataclass(frozen=True)
@@ -86,11 +94,6 @@ class Topics:
             ),
             self.snapshots: TopicPlan(2, _COMPACTED),
         }
-
-
-def durability(copies: int) -> dict[str, int]:
-    """With three copies, a write is on two brokers before it counts, and any one of them may be down."""
-    return {"min.insync.replicas": 2 if copies >= 3 else 1}
 
 
 def misfits(plan: TopicPlan, partitions: int, settings: Mapping[str, str]) -> list[str]:

@@ -9,11 +9,9 @@ from kafka.admin import ConfigResource, ConfigResourceType
 
 from streams.cluster import clients
 from streams.cluster.describing import Topic, describe, is_empty, topic_ids
-from streams.cluster.layout import EVENTS_PARTITIONS, TopicPlan, Topics, durability, misfits
+from streams.cluster.layout import EVENTS_PLAN, TopicPlan, Topics, misfits
 from streams.cluster.settings import ClusterSettings
 from streams.errors import UserError
-
-__all__ = ["Topics", "ensure_events_topic", "ensure_topics"]
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +32,7 @@ def ensure_topics(cluster: ClusterSettings, shards: int, sources: Sequence[str] 
             if _adopt(admin, cluster, name, found[name], plans[name]):
                 del found[name]
         _refuse_misfits(names, plans, found)
-        plans[names.events] = TopicPlan(EVENTS_PARTITIONS, {})
+        plans[names.events] = EVENTS_PLAN
         _create(admin, cluster, {name: plan for name, plan in plans.items() if name not in found})
         return topic_ids(admin, [*plans, *sources])
 
@@ -44,7 +42,7 @@ def ensure_events_topic(cluster: ClusterSettings) -> int:
     name = Topics(cluster.app_id).events
     with clients.explaining_errors(cluster), clients.admin(cluster) as admin:
         if not describe(admin, [name]):
-            _create(admin, cluster, {name: TopicPlan(EVENTS_PARTITIONS, {})})
+            _create(admin, cluster, {name: EVENTS_PLAN})
         return describe(admin, [name])[name].partitions
 
 
@@ -56,7 +54,7 @@ def _create(admin: KafkaAdminClient, cluster: ClusterSettings, plans: Mapping[st
         name: {
             "num_partitions": plan.partitions,
             "replication_factor": copies,
-            "configs": _as_text({**plan.settings, **durability(copies)}),
+            "configs": plan.settings_for(copies),
         }
         for name, plan in plans.items()
     }
@@ -102,7 +100,7 @@ def _adopt(
         return False
     if topic.partitions < plan.partitions:
         admin.create_partitions({name: plan.partitions}, raise_errors=False)
-    settings = _as_text({**plan.settings, **durability(topic.copies)})
+    settings = plan.settings_for(topic.copies)
     answer = admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, name, settings)])
     if answer["topic"][name] != "OK":
         return False
@@ -110,7 +108,3 @@ def _adopt(
         "%s was empty and did not fit; it is now compacted, with %d partitions", name, plan.partitions
     )
     return True
-
-
-def _as_text(settings: Mapping[str, object]) -> dict[str, str]:
-    return {name: str(value) for name, value in settings.items()}

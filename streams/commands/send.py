@@ -32,10 +32,10 @@ def send(
     json
         Print the counts as JSON.
     """
-    from streams.cluster.topics import Topics
+    from streams.cluster.layout import Topics
     from streams.sending.send import send_files
 
-    sent = send_files(files, reading, cluster, pace.rate, pace.speed, progress=True, resume=resume)
+    sent = send_files(files, reading, cluster, pace, progress=True, resume=resume)
     topic = Topics(cluster.app_id).events
     if json:
         print(dumps({"topic": topic, **sent._asdict()}))

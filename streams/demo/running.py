@@ -51,15 +51,13 @@ def run_demo(
         while not _is_ready(url):
             _require_running(broker, worker)
 
-        send_posts(stream.history, cluster, progress=False)
+        send_posts(stream.history, cluster)
         print(_welcome(url, web.port, kafka_port), flush=True)
 
         stop = threading.Event()
         sender = parts.enter_context(ThreadPoolExecutor(1))
         parts.callback(stop.set)
-        replay = sender.submit(
-            send_posts, stream.live, cluster, stream.pace.rate, stream.pace.speed, stop=stop
-        )
+        replay = sender.submit(send_posts, stream.live, cluster, stream.pace, stop=stop)
         while not replay.done():
             _require_running(broker, worker)
         replay.result()

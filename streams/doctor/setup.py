@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from streams.cluster.layout import EVENTS_PARTITIONS, TopicPlan, Topics, durability
+from streams.cluster.layout import EVENTS_PLAN, Topics
 from streams.cluster.rights import operator_rights, worker_rights
 from streams.cluster.settings import ClusterSettings
 
@@ -20,10 +20,8 @@ def setup_script(cluster: ClusterSettings, shards: int, sources: Sequence[str]) 
     yield "# Arguments, such as --command-config admin.properties, are passed on to Kafka's tools."
     yield "set -e"
     yield "\n# Topics"
-    for name, plan in {topics.events: TopicPlan(EVENTS_PARTITIONS, {}), **topics.plans(shards)}.items():
-        settings = " ".join(
-            f"--config {key}={value}" for key, value in {**plan.settings, **durability(copies)}.items()
-        )
+    for name, plan in {topics.events: EVENTS_PLAN, **topics.plans(shards)}.items():
+        settings = " ".join(f"--config {key}={value}" for key, value in plan.settings_for(copies).items())
         size = f"--partitions {plan.partitions} --replication-factor {copies}"
         yield f"kafka-topics.sh {connection} --create --if-not-exists --topic {name} {size} {settings}"
     yield "\n# The workers' rights"

@@ -19,27 +19,26 @@ from streams.sending.settings import PaceSettings
 from streams.sending.spool import Spool
 from streams.terminal import progress_bar
 
+_UNPACED = PaceSettings()
+
 
 def send_posts(
     posts: Posts,
     cluster: ClusterSettings,
-    rate: float | None = None,
-    speed: float | None = None,
+    pace: PaceSettings = _UNPACED,
     *,
     stop: threading.Event | None = None,
-    progress: bool = False,
 ) -> Sent:
     """A record for each row, in the order given. Returns once Kafka has them all, or `stop` is set."""
     with event_producer(cluster) as producer:
-        return deliver([posts], len(posts), producer, PaceSettings(rate=rate, speed=speed), stop, progress)
+        return deliver([posts], len(posts), producer, pace, stop, progress=False)
 
 
 def send_files(
     paths: Sequence[Path | str],
     settings: FileSettings,
     cluster: ClusterSettings,
-    rate: float | None = None,
-    speed: float | None = None,
+    pace: PaceSettings = _UNPACED,
     *,
     stop: threading.Event | None = None,
     progress: bool = False,
@@ -61,7 +60,7 @@ def send_files(
             )
         batches = _after(resume, chain(spool.in_time_order(), *(pipe.batches(go_on=True) for pipe in pipes)))
         total = None if pipes else spool.count - resume
-        sent = deliver(batches, total, producer, PaceSettings(rate=rate, speed=speed), stop, progress, resume)
+        sent = deliver(batches, total, producer, pace, stop, progress, resume)
     tallies = [source.tally for source in sources]
     return sent._replace(skipped=sum(one.skipped for one in tallies), bad=sum(one.bad for one in tallies))
 

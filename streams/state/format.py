@@ -84,6 +84,10 @@ class Source(msgspec.Struct, frozen=True):
     starts: dict[int, int]
     """The first offset to read, by partition. A partition added since is read from 0."""
 
+    def accepts_commit(self, metadata: str) -> bool:
+        """Workers commit with the topic's id. An offset without one was set by an operator."""
+        return metadata in ("", self.topic_id)
+
 
 class Blob(msgspec.Struct, frozen=True):
     """Where a large value lies: compressed, in consecutive chunks."""

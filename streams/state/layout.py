@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from streams.adapter.writer import Writer
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from streams.errors import UserError
 from streams.state.format import LAYOUT_KEY, VERSION, Layout
 from streams.state.log import Log

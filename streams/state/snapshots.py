@@ -12,7 +12,16 @@ from models.packing import pack, pack_in_pieces, unpack
 from streams.adapter.consumer import Record
 from streams.adapter.writer import BATCH_BYTES, Writer
 from streams.state import format
-from streams.state.format import CHUNKS, MANIFESTS, Blob, ItemsManifest, Layout, Source, ThemesManifest
+from streams.state.format import (
+    CHUNKS,
+    MANIFESTS,
+    Blob,
+    Cursor,
+    ItemsManifest,
+    Layout,
+    Source,
+    ThemesManifest,
+)
 from streams.state.log import Log
 
 Value = TypeVar("Value")
@@ -69,7 +78,23 @@ async def write_manifest(writer: Writer, topic: str, key: bytes, manifest: objec
     return await (await writer.send(topic, MANIFESTS, [(key, pack(manifest))])).end()
 
 
-async def write_blob(writer: Writer, topic: str, key: bytes, content: bytes | memoryview) -> Blob:
+async def write_items(
+    writer: Writer, topic: str, content: bytes | memoryview, cursors: list[Cursor]
+) -> ItemsManifest:
+    manifest = ItemsManifest(await _write_blob(writer, topic, format.ITEMS_KEY, content), cursors)
+    await write_manifest(writer, topic, format.ITEMS_KEY, manifest)
+    return manifest
+
+
+async def write_themes(
+    writer: Writer, topic: str, content: bytes | memoryview, fitted: float, seconds: float
+) -> ThemesManifest:
+    manifest = ThemesManifest(await _write_blob(writer, topic, format.THEMES_KEY, content), fitted, seconds)
+    await write_manifest(writer, topic, format.THEMES_KEY, manifest)
+    return manifest
+
+
+async def _write_blob(writer: Writer, topic: str, key: bytes, content: bytes | memoryview) -> Blob:
     """Commit the manifest in the same transaction: compaction then drops the chunks of the one before."""
     starts = range(0, len(content), BATCH_BYTES)
     records = ((b"%s/%d" % (key, n), bytes(content[at : at + BATCH_BYTES])) for n, at in enumerate(starts))

@@ -10,7 +10,7 @@ from mode import CrashingSupervisor
 
 from streams.adapter.app import BatchApp, Delivery
 from streams.cluster.clients import faust_credentials
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from streams.worker.context import Context
 from streams.worker.settings import Settings
 from streams.worker.supervisor import Supervisor

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from models.lists import Lists
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from streams.reading.records import RecordReader
 from streams.state.format import Layout
 from streams.state.layout import layout_of

@@ -16,7 +16,8 @@ from aiokafka.errors import KafkaError
 
 from models.warm_up import warm_up
 from streams.adapter.app import BatchApp
-from streams.cluster.topics import Topics, ensure_topics
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_topics
 from streams.reading.records import RecordReader
 from streams.state.data_dir import claim_folder
 from streams.state.layout import check_layout, layout_of

@@ -9,8 +9,8 @@ from aiokafka import TopicPartition
 
 from models.engine import ItemSnapshot
 from streams.adapter.writer import Writer
-from streams.state.format import ITEMS_KEY, THEMES_KEY, Cursor, ItemsManifest, ThemesManifest
-from streams.state.snapshots import compress, write_blob, write_manifest
+from streams.state.format import Cursor, ItemsManifest, ThemesManifest
+from streams.state.snapshots import compress, write_items, write_themes
 from streams.worker.context import Context
 from streams.worker.replica import Replica
 
@@ -77,10 +77,7 @@ class Snapshotter:
     async def save_themes(self, content: bytes, seconds: float) -> ThemesManifest:
         topic = self._context.topics.snapshots
         async with self._transaction:
-            manifest = ThemesManifest(
-                await write_blob(self._writer, topic, THEMES_KEY, content), time.time(), seconds
-            )
-            await write_manifest(self._writer, topic, THEMES_KEY, manifest)
+            manifest = await write_themes(self._writer, topic, content, time.time(), seconds)
             await self._writer.commit()
         return manifest
 
@@ -89,13 +86,9 @@ class Snapshotter:
         return not self._saving and sum(cursor.number for cursor in self._replica.cursors) > saved
 
     async def _save_items(self, copied: Callable[[], ItemSnapshot], cursors: list[Cursor]) -> None:
-        topics = self._context.topics
         content = await asyncio.to_thread(lambda: compress(copied()))
         async with self._transaction:
-            manifest = ItemsManifest(
-                await write_blob(self._writer, topics.snapshots, ITEMS_KEY, content), cursors
-            )
-            await write_manifest(self._writer, topics.snapshots, ITEMS_KEY, manifest)
+            manifest = await write_items(self._writer, self._context.topics.snapshots, content, cursors)
             await self._writer.commit()
         self._saved, self._saved_at = manifest, time.monotonic()
         self._untrimmed.append((self._saved_at, cursors))

@@ -47,8 +47,7 @@ async def find_starts(
     for partition, (first, end) in (await log.bounds(partitions)).items():
         source = manifests.sources[partition.topic]
         offset = source.starts.get(partition.partition, 0)
-        # We commit with the topic's id. An offset without one was set by an operator.
-        if partition in committed and committed[partition].metadata in ("", source.topic_id):
+        if partition in committed and source.accepts_commit(committed[partition].metadata):
             offset = committed[partition].offset
         name = f"{partition.topic} partition {partition.partition}"
         if offset < first:

@@ -12,7 +12,7 @@ from kafka.admin import ConfigResource, ConfigResourceType
 from streams.cluster import clients
 from tests.chaos import disks
 from tests.running import eventually
-from tests.traffic import bounds_of, consume
+from tests.traffic import bounds_of, consume, consumer_of
 
 FAULTS = {}
 
@@ -38,8 +38,8 @@ def kill_in_checkpoint(fleet):
     shards = fleet.own_status(worker).get("shards", [])
     changelogs = [TopicPartition(fleet.topics.changelog, shard) for shard in shards]
     with (
-        clients.consumer(fleet.cluster) as written,
-        clients.consumer(fleet.cluster, isolation_level="read_committed") as committed,
+        consumer_of(fleet.cluster) as written,
+        consumer_of(fleet.cluster, isolation_level="read_committed") as committed,
     ):
 
         def caught():

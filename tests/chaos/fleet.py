@@ -3,8 +3,9 @@
 import random
 from contextlib import ExitStack
 
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, ensure_events_topic
+from streams.cluster.topics import ensure_events_topic
 from streams.local_kafka.broker import Broker
 from tests.chaos import disks
 from tests.chaos.producer import Producer

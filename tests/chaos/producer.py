@@ -5,8 +5,7 @@ import threading
 from contextlib import AsyncExitStack
 
 from streams.adapter.writer import open_writer
-from streams.cluster.layout import EVENTS_PARTITIONS
-from streams.cluster.topics import Topics
+from streams.cluster.layout import EVENTS_PARTITIONS, Topics
 from tests.traffic import record_of, write
 
 _TICK = 0.05

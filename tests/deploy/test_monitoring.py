@@ -10,6 +10,7 @@ import yaml
 from models.planted import plant
 from streams.processes import Child, free_port
 from streams.sending.send import send_posts
+from streams.sending.settings import PaceSettings
 from tests.running import eventually, fetch, needs
 
 ROOT = Path(__file__).parents[2]
@@ -80,7 +81,7 @@ def test_every_query_of_the_dashboard_and_rules_has_an_answer_from_a_real_worker
     query = scrape(worker)
     worker.wait_until_ready()
     eventually(lambda: query("terec_ready == 1"))
-    send_posts(plant(posts=5000).posts, cluster, rate=2500)
+    send_posts(plant(posts=5000).posts, cluster, PaceSettings(rate=2500))
     eventually(lambda: query("terec_refits_total > 0") and query("rate(terec_hits_total[1m]) > 0"))
 
     metrics = fetch(f"{worker.url}/metrics")[1]

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from tests.running import PATIENCE, eventually, needs
 from tests.traffic import last_lists, published_events, records_of
 

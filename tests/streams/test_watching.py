@@ -2,7 +2,8 @@ import json
 
 from kafka.partitioner import murmur2
 
-from streams.cluster.topics import Topics, ensure_topics
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_topics
 from tests.running import Running, flags, terec
 from tests.traffic import produce
 

@@ -10,7 +10,7 @@ _DATE_AND_CLOCK = re.compile(r"([^:]+?)[ ,]+(\d\d?):(\d\d)(?::(\d\d))?(?:\s?([AP
 _MINUTE_AND_SECOND = re.compile(r"([^:]*(?<![^ ,T])\d\d?):(\d\d):(\d\d)(?:\.\d+)?(\D.*)?")
 _NUMERIC_DATE = re.compile(r"(?<![\d:])(\d{1,4})([./-]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)")
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
-NO_TIME = "is not a time; write Unix seconds or ISO 8601, as in 2024-02-01T09:30:00Z"
+NOT_A_TIME = "is not a time; write Unix seconds or ISO 8601, as in 2024-02-01T09:30:00Z"
 
 
 class DoubtError(Exception):
@@ -45,7 +45,7 @@ def _parse_or_complain(text: str, date_order: str | None) -> datetime | str:
     except DoubtError as doubt:
         return str(doubt)
     except (ValueError, ArithmeticError):
-        return NO_TIME
+        return NOT_A_TIME
 
 
 def _parse(text: str, date_order: str | None) -> datetime:

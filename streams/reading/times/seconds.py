@@ -9,7 +9,7 @@ from streams.reading import limits
 from streams.reading.rejections import Reason, UnusableError, quoted
 from streams.reading.settings import ReadingSettings
 from streams.reading.times import compact_dates
-from streams.reading.times.local_dates import NO_TIME, DoubtError, parse_local_spelling
+from streams.reading.times.local_dates import NOT_A_TIME, DoubtError, parse_local_spelling
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
@@ -36,7 +36,7 @@ def seconds_of(value: object, settings: ReadingSettings) -> int:
     except DoubtError as doubt:
         raise _bad(value, str(doubt)) from None
     except (ValueError, ArithmeticError):
-        raise _bad(value, NO_TIME) from None
+        raise _bad(value, NOT_A_TIME) from None
     if seconds < 0:
         raise _bad(value, "is before 1970; correct it or leave it out")
     if seconds > limits.LAST_SECOND:

@@ -15,7 +15,8 @@ from faust.transport.drivers import aiokafka as driver
 
 from streams.adapter import headers
 from streams.adapter.writer import open_writer
-from streams.cluster.topics import Topics, ensure_topics
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_topics
 from tests.traffic import records_of
 
 

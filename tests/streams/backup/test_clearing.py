@@ -5,7 +5,8 @@ import pytest
 from models.users.row_keys import marker, user_key
 from streams.backup.clearing import discard, keeping_markers, reset
 from streams.backup.forgotten import Markers
-from streams.cluster.topics import Topics, ensure_topics
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_topics
 from tests.traffic import produce, records_of
 
 

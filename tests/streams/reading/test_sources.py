@@ -5,7 +5,7 @@ import json
 import pytest
 
 from streams.cluster import clients
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from tests.running import flags, terec
 from tests.streams.reading.samples import change, enveloped, status, tweet
 from tests.streams.reading.verdicts import TIME

@@ -10,8 +10,9 @@ from kafka.partitioner import murmur2
 
 from models.posts import Post, Posts
 from streams.cluster import clients
+from streams.cluster.layout import Topics
 from streams.cluster.settings import ClusterSettings
-from streams.cluster.topics import Topics, ensure_events_topic
+from streams.cluster.topics import ensure_events_topic
 from streams.errors import UserError
 from streams.local_kafka.broker import Broker
 from streams.processes import TEREC

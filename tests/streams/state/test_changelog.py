@@ -6,7 +6,8 @@ from aiokafka import TopicPartition
 from models.packing import pack
 from streams.adapter.app import BatchApp
 from streams.adapter.writer import open_writer
-from streams.cluster.topics import Topics, ensure_topics
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_topics
 from streams.state.changelog import restore_rows
 from streams.state.format import CHECKPOINT_KEY, Checkpoint
 from streams.state.log import open_log

@@ -26,7 +26,7 @@ def site(site_cluster, planted, tmp_path_factory):
     worker = Worker(tmp_path_factory.mktemp("site"), site_cluster)
     try:
         worker.wait_until_ready()
-        send_posts(planted.posts, site_cluster, progress=False)
+        send_posts(planted.posts, site_cluster)
         worker.wait_until(lambda: worker.get("/api/v1/status")["events"] == len(planted.posts.items.values))
         worker.wait_until(lambda: worker.get("/api/v1/themes")["interests"])
         yield Client(worker)

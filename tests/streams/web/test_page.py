@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from streams.cluster import clients
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from tests.running import eventually, needs
 
 pytestmark = needs("chromium")

@@ -12,11 +12,13 @@ from kafka.structs import OffsetAndMetadata
 
 from models.planted import plant
 from streams.cluster import clients
-from streams.cluster.topics import Topics, ensure_events_topic, ensure_topics
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_events_topic, ensure_topics
 from streams.worker.batches import source_id
 from tests.running import eventually
 from tests.traffic import (
     by_key,
+    consumer_of,
     events_of,
     last_lists,
     passed_on,
@@ -42,7 +44,7 @@ def expect(cluster, worker, events):
 def set_offsets(cluster, offsets):
     """Through a consumer, which waits for a new broker to have a coordinator."""
     topic = Topics(cluster.app_id).events
-    with clients.consumer(cluster, group_id=cluster.app_id) as consumer:
+    with consumer_of(cluster, group_id=cluster.app_id) as consumer:
         consumer.commit(
             {TopicPartition(topic, n): OffsetAndMetadata(at, "", -1) for n, at in offsets.items()}
         )

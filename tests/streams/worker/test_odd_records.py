@@ -5,7 +5,8 @@ import asyncio
 from aiokafka import AIOKafkaProducer
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 
-from streams.cluster.topics import Topics, ensure_events_topic
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_events_topic
 from tests.traffic import published_events, record_of, records_of
 
 

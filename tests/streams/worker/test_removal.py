@@ -5,7 +5,7 @@ import shutil
 import msgspec
 
 from models.durations import DAY
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from tests.traffic import last_lists, produce, records_of
 
 START = 1_700_000_000

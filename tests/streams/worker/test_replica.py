@@ -7,7 +7,8 @@ from kafka import TopicPartition
 
 from models.settings import EngineSettings
 from streams.cluster import clients
-from streams.cluster.topics import Topics, ensure_topics
+from streams.cluster.layout import Topics
+from streams.cluster.topics import ensure_topics
 from streams.state.format import Blob, Cursor, ItemsManifest
 from streams.state.log import open_log
 from streams.state.snapshots import Manifests, SupersededError

@@ -13,7 +13,7 @@ from streams.backup import archive
 from streams.backup.latest import Latest
 from streams.backup.reading import read_from, read_on, until_settled
 from streams.backup.spool import Spool
-from streams.cluster.topics import Topics
+from streams.cluster.layout import Topics
 from streams.errors import UserError
 from streams.state.format import CHECKPOINT_KEY, Checkpoint, Cursor, NumberedUpdate, Source
 from streams.state.log import Log
@@ -33,20 +33,20 @@ class Moment:
     pending: list[Spool]
 
 
-async def take_cut(
+async def take_moment(
     log: Log, admin: KafkaAdminClient, topics: Topics, shards: int, rows: Latest, lists: Latest, scratch: Path
 ) -> Moment:
-    # The bulk first, so that the cut is quick: workers trim what it needs within seconds.
+    # The bulk first, so that the rest is quick: workers trim what it needs within seconds.
     await lists.catch_up(log)
     await rows.catch_up(log)
     for _ in range(_ATTEMPTS):
         try:
-            cut = await _attempt(log, admin, topics, shards, rows, scratch)
+            moment = await _attempt(log, admin, topics, shards, rows, scratch)
         except SupersededError:
             await asyncio.sleep(0.5)
         else:
-            await lists.catch_up(log, [checkpoint.version for checkpoint in cut.checkpoints])
-            return cut
+            await lists.catch_up(log, [checkpoint.version for checkpoint in moment.checkpoints])
+            return moment
     raise UserError(
         "Records that the backup needs kept being gone before they were read: stop the workers and try "
         "again, and see if a worker reports lost state."
@@ -96,7 +96,7 @@ def _unread_input(admin: KafkaAdminClient, topics: Topics, manifests: Manifests)
         name: Source(source.topic_id, dict(source.starts)) for name, source in manifests.sources.items()
     }
     for (name, number), committed in admin.list_group_offsets(topics.app_id)[topics.app_id].items():
-        if name in sources and committed.metadata in ("", sources[name].topic_id):
+        if name in sources and sources[name].accepts_commit(committed.metadata):
             sources[name].starts[number] = committed.offset
     return sources
 
