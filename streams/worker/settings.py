@@ -23,7 +23,7 @@ class WorkerSettings:
     readers: int = 1
     """How many workers read the input. More can take more records, but learn a backlog out of time order."""
     checkpoint_every: Seconds = 0.1
-    """The time between checkpoints, which a read_committed consumer waits for; longer under heavy load."""
+    """The time between checkpoints, which read_committed consumers wait for. Lag raises it, up to 1 s."""
     session_timeout: Seconds = 6
     """How long a worker may be silent before the others take over its users."""
 
