@@ -11,7 +11,8 @@ from aiokafka.errors import KafkaError, ProducerClosed
 from aiokafka.producer import sender as sending
 from aiokafka.producer.message_accumulator import BatchBuilder
 
-import streams.adapter.connection  # noqa: F401
+import streams.adapter.connection
+import streams.adapter.requests  # noqa: F401
 from streams.cluster.clients import aiokafka_options
 from streams.cluster.settings import ClusterSettings
 
