@@ -1,4 +1,4 @@
-"""The marks by which a record of no known network says that it is not public."""
+"""The marks by which any record can say that it is not public."""
 
 from typing import Any
 

@@ -78,6 +78,8 @@ class Shapes:
         network = _network_of(record)
         if network is None:
             return self._unlisted_events(record)
+        if is_private(record):
+            return []
         try:
             record = mastodon.unwrapped(record) if network is mastodon else record
             events: list[Event] = network.events(record)
@@ -138,7 +140,8 @@ def _common_events(document: bytes) -> list[Event] | None:
             response = _decode_response(document)
             return response.events() if response.is_beyond_doubt else None
         if len(document) > _SMALLEST_FULL_TWEET:
-            return _decode_tweet(document).events()
+            tweet = _decode_tweet(document)
+            return None if tweet.may_be_marked else tweet.events()
         own = _decode_own(document)
     except ValueError:
         return None

@@ -45,6 +45,16 @@ class Tweet(Content, kw_only=True):
     created_at: str
     user: Author
     retweeted_status: Original | None = None
+    private: Any = None
+    is_private: Any = None
+    protected: Any = None
+    visibility: Any = None
+    privacy: Any = None
+
+    @property
+    def may_be_marked(self) -> bool:
+        """Twitter sends none of these, but a collector may add one to say that the tweet is not public."""
+        return bool(self.private or self.is_private or self.protected or self.visibility or self.privacy)
 
     def events(self) -> list[Event]:
         original = self.retweeted_status or self

@@ -123,6 +123,14 @@ def test_the_order_of_keys_changes_no_verdict(message, learned):
     assert events(message) == events(dict(reversed(message.items()))) == learned
 
 
+@pytest.mark.parametrize("padding", ["", " " * 2000], ids=["short", "full size"])
+@pytest.mark.parametrize("mark", ["private", "is_private", "protected", "visibility", "privacy"])
+def test_a_tweet_that_a_collector_has_marked_as_private_is_skipped(mark, padding):
+    public, private = ("public", "direct") if mark in ("visibility", "privacy") else (False, True)
+    assert is_skipped(tweet("Secret") | {"source": padding, mark: private})
+    assert len(events(tweet("Tea") | {"source": padding, mark: public})) == 1
+
+
 def test_a_private_post_in_a_wrapper_of_ones_own_is_skipped():
     options = {"user_field": "seen.account.id", "item_field": "seen.tags.name"}
     wrapped = [{"seen": status("Secret", visibility="direct")}, {"seen": status("Tea")}]
