@@ -22,7 +22,7 @@ from faust.types import TP, ConsumerMessage, Message
 from mode.utils.futures import maybe_async
 
 from streams.adapter.consumer import close_consumer
-from streams.adapter.feed import Feed, Fetch
+from streams.adapter.feed import SHORT_WAIT_MS, Feed, Fetch
 
 # A subclass of one of Faust's services would otherwise log its chatter under our name.
 _FAUST_LOG = logging.getLogger("faust")
@@ -108,7 +108,7 @@ class _Unthreaded(driver.AIOKafkaConsumerThread):
         # An offset outside the log must reach us as an error, never be reset in silence.
         consumer._auto_offset_reset = "none"
         # Only until the first feed is opened, which sets it for each request, and says why it is short.
-        consumer._fetch_max_wait_ms = 20
+        consumer._fetch_max_wait_ms = SHORT_WAIT_MS
         consumer._max_poll_interval_ms = sys.maxsize
         await consumer.start()
         # For this long, a fetch that is not yet wanted stops all further requests to its broker.

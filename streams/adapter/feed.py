@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.1
 _PATIENCE_SECONDS = 2.0
 _LONGEST_REST_SECONDS = 0.1
 # How long the broker may hold a request for which it has nothing. Each empty answer costs a millisecond.
-_LONG_WAIT_MS, _SHORT_WAIT_MS = 250, 20
+_LONG_WAIT_MS, SHORT_WAIT_MS = 250, 20
 # aiokafka reads an empty set of partitions as all of them.
 _NO_PARTITION = TopicPartition("", -1)
 
@@ -130,5 +130,5 @@ class Feed:
         # A partition that still has records is left out, and cannot be fetched until the request returns.
         # And until reading starts, the look-ups of offsets and the first real fetch queue behind it.
         may_wait = self._is_reading and not fetcher._records
-        fetcher._fetch_max_wait_ms = _LONG_WAIT_MS if may_wait else _SHORT_WAIT_MS
+        fetcher._fetch_max_wait_ms = _LONG_WAIT_MS if may_wait else SHORT_WAIT_MS
         return Fetcher._get_actions_per_node(fetcher, assignment)

@@ -26,12 +26,8 @@ class Checkpoints:
     def __init__(
         self, context: Context, replica: Replica, shards: dict[int, Shard], publisher: Publisher
     ) -> None:
-        self._context, self._replica, self._engine, self._publisher = (
-            context,
-            replica,
-            replica.engine,
-            publisher,
-        )
+        self._context, self._replica, self._engine = context, replica, replica.engine
+        self._publisher = publisher
         self._shards = list(shards.values())
         self._committed = Wakeup()
         self._last_turn = 0.0

@@ -1,7 +1,7 @@
 """The engine's lists as JSON.
 
 The lists of a batch share most of their items. So msgspec encodes each item and each reason once, with a
-gap for the score, and a kernel joins those pieces: a list then costs a quarter of encoding it whole.
+gap for the score, and a kernel joins those pieces: a list then costs under half of encoding it whole.
 """
 
 from collections.abc import Iterable
